@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.28)
+project(likeness VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # clang-tidy cannot read the flags that scanning adds.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed) # Each library that is loaded slows the start.
+
+set(LIKENESS_DATA_FOLDER ${PROJECT_BINARY_DIR}/share/likeness)
+set(LIKENESS_SHARED ${PROJECT_SOURCE_DIR}/../shared
+    CACHE PATH "Folder of published weights (models/) and test photos (data/); may be absent")
+
+include(cmake/Dependencies.cmake)
+enable_testing()
+add_subdirectory(src)
+include(cmake/Packs.cmake)
+
+# For developers; `make test` builds them too, so that they keep compiling.
+foreach(source IN ITEMS bench/site_rates.cc tools/fit_pack.cc)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE likeness::likeness)
+endforeach()

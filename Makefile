@@ -1,0 +1,57 @@
+# A thin front over a conda client and CMake's presets. docs/development.md explains each target.
+
+PRESET ?= release
+CMAKE_FLAGS ?=
+SHARED ?= ../shared
+
+CONDA ?= $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))) \
+                     $(MAMBA_EXE) $(CONDA_EXE))
+DEPS := $(CURDIR)/.deps
+CPP_FILES = $(shell find include src bench tools -name '*.h' -o -name '*.cc')
+export PATH := $(DEPS)/build/bin:$(PATH)
+
+.PHONY: build configure demo test lint format accuracy bench clean
+
+build: configure
+	cmake --build --preset $(PRESET)
+
+configure: .deps/build/ready
+	cmake --preset $(PRESET) --log-level=WARNING -DLIKENESS_SHARED="$(abspath $(SHARED))" $(CMAKE_FLAGS)
+
+demo: build
+	@sh tools/demo.sh
+
+test: configure
+	cmake --build --preset $(PRESET) --target all developer_programs
+	ctest --preset $(PRESET) --parallel
+
+lint: configure .deps/lint/ready
+	.deps/lint/bin/clang-format --dry-run --Werror $(CPP_FILES)
+	.deps/lint/bin/ruff format --check
+	.deps/lint/bin/ruff check
+	.deps/lint/bin/mypy
+	.deps/lint/bin/shellcheck .ci/run tools/*.sh
+	echo $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build --quiet
+
+format: .deps/lint/ready
+	.deps/lint/bin/clang-format -i $(CPP_FILES)
+	.deps/lint/bin/ruff format
+
+accuracy: build
+	cmake --build --preset $(PRESET) --target site_rates
+	python bench/accuracy.py "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
+
+bench: build .deps/peers/ready
+	.deps/peers/bin/python bench/speed.py "$(SHARED)/data"
+
+clean:
+	rm -rf build
+
+.deps/build/ready: environment.yml
+.deps/lint/ready: environments/lint.yml
+.deps/peers/ready: environments/peers.yml
+.deps/build/ready .deps/lint/ready .deps/peers/ready:
+	$(if $(CONDA),,$(error No conda client was found. Install micromamba, mamba or conda))
+	rm -rf $(@D)
+	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
+	touch $@

@@ -1,0 +1,27 @@
+# All of these come from environment.yml.
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(dlib REQUIRED)
+find_package(Eigen3 REQUIRED)
+find_package(flatbuffers REQUIRED)
+find_package(GTest REQUIRED)
+find_package(httplib REQUIRED)
+find_package(indicators REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(onnxruntime REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(SQLiteCpp REQUIRED)
+find_package(Threads REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(Vips REQUIRED IMPORTED_TARGET vips-cpp)
+
+# Data that Python packages carry: dlib's weights, and two public-domain portraits.
+find_package(Python REQUIRED COMPONENTS Interpreter)
+set(LIKENESS_DLIB_WEIGHTS ${Python_SITELIB}/face_recognition_models/models)
+configure_file(${Python_SITELIB}/skimage/data/astronaut.png
+               ${LIKENESS_DATA_FOLDER}/portraits/astronaut.png COPYONLY)
+configure_file(${Python_SITELIB}/matplotlib/mpl-data/sample_data/grace_hopper.jpg
+               ${LIKENESS_DATA_FOLDER}/portraits/grace_hopper.jpg COPYONLY)

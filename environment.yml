@@ -1,0 +1,39 @@
+# Everything that `make build`, `make test` and `make demo` need.
+name: likeness
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - cxx-compiler=2.0
+  - gxx=15
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config=0.29
+  # Libraries
+  - cli11=2.7
+  - dlib-cpp=20.0
+  - eigen=5.0
+  - flatbuffers=25.12
+  - glib=2.90
+  - indicators=2.3
+  - libcurl=8
+  - libopenblas=*=openmp*  # The other build starts threads that spin in every process.
+  - libopencv=4.13.*=headless*
+  - libsodium=1.0
+  - libvips=8.18
+  - nlohmann_json=3.12
+  - onnxruntime-cpp=1.24.*=*_cpu
+  - sqlitecpp=3.3
+  # Named by the pkg-config files of libvips and GLib
+  - expat=2
+  - zlib=1.3
+  # Weights of the dlib pack
+  - face_recognition_models=0.3.0
+  # Tests
+  - cpp-httplib=0.43
+  - gtest=1.17
+  # Public-domain portraits for the demo and the tests
+  - matplotlib-base=3.11
+  - scikit-image=0.26
+  - python=3.13

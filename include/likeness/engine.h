@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "likeness/error.h"
+#include "likeness/face.h"
+#include "likeness/gallery.h"
+#include "likeness/models.h"
+#include "likeness/photo.h"
+#include "likeness/threshold.h"
+
+namespace likeness {
+
+struct EngineOptions {
+  // The gallery's file, which the first enrolment makes. Leave it empty to compare photos only.
+  std::filesystem::path gallery;
+  // A pack's name. By default the gallery's own pack; else `standard` if installed; else `dlib`.
+  std::string model;
+  // As for ModelLibrary.
+  std::filesystem::path models_folder;
+  // The most threads that one call uses; 0 for one a core.
+  int threads = 0;
+  // How often a stranger may pass one verification or one search. By default the pack's rates.
+  std::optional<double> false_accept_rate;
+
+  // Throws kInvalidArgument, naming the first bad field.
+  void Check() const;
+};
+
+struct EmbeddedFace {
+  Face face;
+  Flaw flaw = Flaw::kNone;
+  std::vector<float> embedding;
+  // Of the pack that made the embedding. An engine with another pack refuses the face.
+  std::string digest;
+};
+
+struct Verification {
+  bool match = false;
+  float score = 0;
+  Threshold threshold;
+};
+
+enum class Reason : std::uint8_t {
+  kMatch,
+  kUnknown,
+  // Two people pass, with close scores.
+  kAmbiguous,
+};
+
+[[nodiscard]] std::string_view ToString(Reason reason);
+
+struct Identification {
+  Face face;
+  // Set for a match only.
+  std::optional<Person> person;
+  Reason reason = Reason::kUnknown;
+  // The best score in the gallery; none if that is empty.
+  std::optional<float> score;
+  Threshold threshold;
+};
+
+struct EnrollOptions {
+  // Takes photos that would be refused as poor, as unlike the person, or as like someone else.
+  bool force = false;
+};
+
+struct Enrollment {
+  Person person;
+  // A photo that the person already has is not added again.
+  std::size_t added = 0;
+};
+
+struct PhotoFailure {
+  std::filesystem::path photo;
+  Error error;
+};
+
+// What became of one person in EnrollMany.
+struct EnrollReport {
+  std::string name;
+  // None where no photo was taken.
+  std::optional<Enrollment> enrollment;
+  std::vector<PhotoFailure> refusals;
+};
+
+// Finds, enrols, verifies and identifies faces. Safe to share between threads, with the same
+// results. It sees changes that other processes make to the gallery at its next call.
+//
+// Verify and Enroll take each photo's main face, or the one chosen by Photo::WithFace. They throw
+// kNoFace, or kAmbiguousFace with a list of the faces. Every decision throws kNotCalibrated under a
+// pack that has no calibration.
+class Engine {
+ public:
+  explicit Engine(const EngineOptions& options = {});
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  [[nodiscard]] const ModelInfo& model() const;
+  [[nodiscard]] const EngineOptions& options() const;
+  // Whether it fell back on `dlib` for want of `standard`.
+  [[nodiscard]] bool uses_fallback_model() const;
+
+  [[nodiscard]] std::vector<Face> Detect(const Photo& photo,
+                                         FaceScope scope = FaceScope::kAll) const;
+  [[nodiscard]] std::vector<EmbeddedFace> Embed(const Photo& photo,
+                                                FaceScope scope = FaceScope::kAll) const;
+
+  // Higher is more alike. Needs no calibration.
+  [[nodiscard]] float Score(const EmbeddedFace& probe, const EmbeddedFace& reference) const;
+
+  // Throws kPoorImage where neither face would do for enrolment: two poor faces look alike.
+  [[nodiscard]] Verification Verify(const Photo& a, const Photo& b) const;
+  [[nodiscard]] Verification Verify(const EmbeddedFace& a, const EmbeddedFace& b) const;
+
+  // Against all the samples of an enrolled person, given by name or id.
+  [[nodiscard]] Verification VerifyPerson(const std::string& who, const Photo& photo) const;
+
+  [[nodiscard]] std::vector<Identification> Identify(const Photo& photo,
+                                                     FaceScope scope = FaceScope::kAll) const;
+  [[nodiscard]] Identification Identify(const EmbeddedFace& face) const;
+
+  // Loads the gallery ahead of the first search, and throws whatever would fail every search.
+  void PrepareToIdentify() const;
+
+  // Adds all of `photos` to a new or known person, or none. Unless forced, throws kPoorImage,
+  // kWrongPerson or kDuplicatePerson.
+  Enrollment Enroll(const std::string& name, const std::vector<Photo>& photos,
+                    const EnrollOptions& options = {});
+
+  // Enrols and reports each person in turn, on all threads. A photo that cannot be used is left
+  // out; a conflict of identity refuses the whole person. Photos already enrolled are passed over,
+  // so a run that was stopped can be run again.
+  void EnrollMany(std::span<const PersonPhotos> people, const EnrollOptions& options,
+                  const std::function<void(const EnrollReport&)>& report);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace likeness

@@ -1,0 +1,30 @@
+# One library for each folder. The arguments after its name are all that it may use.
+function(likeness_folder name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  add_library(likeness_${name} STATIC ${sources})
+  target_include_directories(likeness_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+  target_link_libraries(likeness_${name} PUBLIC ${ARGN})
+endfunction()
+
+likeness_folder(core PkgConfig::GLib PkgConfig::Sodium Threads::Threads)
+likeness_folder(image likeness_core PkgConfig::Vips opencv_imgproc opencv_imgcodecs)
+likeness_folder(network likeness_core onnxruntime::onnxruntime dlib::dlib)
+likeness_folder(models likeness_network CURL::libcurl nlohmann_json::nlohmann_json)
+likeness_folder(face likeness_image likeness_models)
+likeness_folder(match likeness_models Eigen3::Eigen)
+likeness_folder(gallery likeness_core SQLiteCpp)
+likeness_folder(engine likeness_face likeness_match likeness_gallery)
+likeness_folder(evaluate likeness_engine)
+likeness_folder(cli likeness_evaluate CLI11::CLI11 indicators::indicators)
+
+set_property(SOURCE models/catalogue.cc
+             PROPERTY COMPILE_DEFINITIONS LIKENESS_DATA_FOLDER="${LIKENESS_DATA_FOLDER}")
+set_property(SOURCE cli/arguments.cc
+             PROPERTY COMPILE_DEFINITIONS LIKENESS_VERSION="${PROJECT_VERSION}")
+
+# For programs that use the API in include/likeness.
+add_library(likeness::likeness ALIAS likeness_evaluate)
+
+add_executable(likeness cli/main.cc)
+target_link_libraries(likeness PRIVATE likeness_cli)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/console.h"
+
+namespace likeness::cli {
+
+int RunVerify(const Arguments& arguments, Console& console);
+int RunEnroll(const Arguments& arguments, Console& console);
+
+int RunIdentify(const Arguments& arguments, Console& console);
+int RunDetect(const Arguments& arguments, Console& console);
+int RunEmbed(const Arguments& arguments, Console& console);
+
+int RunPeopleList(const Arguments& arguments, Console& console);
+int RunPeopleShow(const Arguments& arguments, Console& console);
+int RunPeopleRename(const Arguments& arguments, Console& console);
+int RunPeopleRemove(const Arguments& arguments, Console& console);
+
+int RunModelsList(const Arguments& arguments, Console& console);
+int RunModelsGet(const Arguments& arguments, Console& console);
+int RunModelsAdd(const Arguments& arguments, Console& console);
+int RunModelsRemove(const Arguments& arguments, Console& console);
+
+int RunEvaluate(const Arguments& arguments, Console& console);
+int RunCalibrate(const Arguments& arguments, Console& console);
+
+}  // namespace likeness::cli

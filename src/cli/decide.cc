@@ -1,0 +1,113 @@
+// verify and enroll: the commands that take one face from each photo.
+
+#include <format>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+
+namespace likeness::cli {
+namespace {
+
+[[noreturn]] void Refuse(const std::string& message) {
+  throw Error(ErrorCode::kInvalidArgument, message);
+}
+
+// A lone --face is for the one photo that needs it.
+std::vector<Photo> ChooseFaces(const Engine& engine, std::vector<Photo> photos,
+                               const std::vector<int>& faces) {
+  if (faces.empty()) return photos;
+  if (faces.size() == photos.size()) {
+    for (std::size_t i = 0; i < photos.size(); ++i) photos[i] = photos[i].WithFace(faces[i]);
+    return photos;
+  }
+  std::vector<Photo*> contested;
+  std::vector<Photo*> crowded;
+  for (Photo& photo : photos) {
+    photo = photo.Loaded();
+    if (engine.Detect(photo).size() < 2) continue;
+    crowded.push_back(&photo);
+    const std::vector<Face> main = engine.Detect(photo, FaceScope::kMain);
+    if (!main.empty() && main[0].contested) contested.push_back(&photo);
+  }
+  const std::vector<Photo*>& meant = contested.empty() ? crowded : contested;
+  if (faces == std::vector{1} && meant.empty()) return photos;
+  if (faces.size() != 1 || meant.size() != 1) {
+    Refuse(
+        std::format("it is unclear which photo --face is for. Give a number for each of the {} "
+                    "photos, as in --face 2,1; 0 is a photo's main face.",
+                    photos.size()));
+  }
+  *meant[0] = meant[0]->WithFace(faces[0]);
+  return photos;
+}
+
+void PrintEnrollment(const Enrollment& enrollment, Console& console) {
+  const Person& person = enrollment.person;
+  Json object = ToJson(person);
+  object["added"] = enrollment.added;
+  console.Print(object, {enrollment.added == 0
+                             ? std::format("{}: already enrolled ({})", person.name,
+                                           Count(person.samples, "photo"))
+                             : std::format("{}: enrolled {} ({} in all)", person.name,
+                                           Count(enrollment.added, "photo"), person.samples)});
+}
+
+int EnrollFolder(const std::string& folder, const Arguments& arguments, Console& console) {
+  const std::vector<PersonPhotos> people = ListPeoplePhotos(folder);
+  std::size_t done = 0;
+  std::size_t enrolled = 0;
+  std::size_t refused = 0;
+  const auto report = [&](const EnrollReport& outcome) {
+    for (const auto& [photo, error] : outcome.refusals) {
+      console.Fail(error, {{"photo", photo}, {"person", outcome.name}});
+    }
+    refused += outcome.refusals.size();
+    if (outcome.enrollment) {
+      PrintEnrollment(*outcome.enrollment, console);
+      ++enrolled;
+    }
+    console.ShowProgress(++done, people.size());
+  };
+  OpenEngine(arguments, Needs::kGallery, console).EnrollMany(people, {arguments.force}, report);
+  console.Note(std::format("enrolled {} of {}; refused {}.", Count(enrolled, ""),
+                           Count(people.size(), "person", "people"), Count(refused, "photo")));
+  return refused == 0 ? kDone : kFailed;
+}
+
+}  // namespace
+
+int RunVerify(const Arguments& arguments, Console& console) {
+  if (arguments.photos.size() != (arguments.person ? 1 : 2)) {
+    Refuse("give two photos, or --person NAME and one photo. Run `likeness verify --help`.");
+  }
+  const Engine engine =
+      OpenEngine(arguments, arguments.person ? Needs::kGallery : Needs::kPhotosOnly, console);
+  const std::vector<Photo> photos =
+      ChooseFaces(engine, {arguments.photos.begin(), arguments.photos.end()}, arguments.faces);
+  const auto [match, score, threshold] = arguments.person
+                                             ? engine.VerifyPerson(*arguments.person, photos[0])
+                                             : engine.Verify(photos[0], photos[1]);
+  Json object = {{"match", match}, {"score", RoundedScore(score)}};
+  object.update(ToJson(threshold));
+  object["model"] = engine.model().name;
+  console.Print(object, {std::format("{}: score {:.3f} ({})", match ? "Match" : "No match", score,
+                                     Describe(threshold))});
+  return match ? kDone : kNoMatch;
+}
+
+int RunEnroll(const Arguments& arguments, Console& console) {
+  if (arguments.from) return EnrollFolder(*arguments.from, arguments, console);
+  std::vector<Photo> photos;
+  for (const std::string& path : arguments.photos) {
+    for (const std::filesystem::path& photo : ListPhotos(path)) photos.emplace_back(photo);
+  }
+  if (photos.empty()) {
+    Refuse("give a name and at least one photo, or --from DIR. Run `likeness enroll --help`.");
+  }
+  Engine engine = OpenEngine(arguments, Needs::kGallery, console);
+  photos = ChooseFaces(engine, std::move(photos), arguments.faces);
+  PrintEnrollment(engine.Enroll(arguments.name, photos, {arguments.force}), console);
+  return kDone;
+}
+
+}  // namespace likeness::cli

@@ -1,0 +1,54 @@
+#include "core/digest.h"
+
+#include <sodium.h>
+
+#include <array>
+
+#include "likeness/error.h"
+
+namespace likeness {
+namespace {
+
+void StartSodium() {
+  static const int kStatus = sodium_init();
+  if (kStatus < 0) throw Error(ErrorCode::kInternal, "libsodium failed to start.");
+}
+
+template <std::size_t kSize>
+std::string Hex(const std::array<unsigned char, kSize>& bytes) {
+  std::array<char, (2 * kSize) + 1> text{};
+  return sodium_bin2hex(text.data(), text.size(), bytes.data(), bytes.size());
+}
+
+const unsigned char* Unsigned(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
+
+}  // namespace
+
+std::string Sha256(std::string_view bytes) {
+  StartSodium();
+  std::array<unsigned char, crypto_hash_sha256_BYTES> hash{};
+  crypto_hash_sha256(hash.data(), Unsigned(bytes), bytes.size());
+  return Hex(hash);
+}
+
+std::string Fingerprint(std::string_view bytes) {
+  StartSodium();
+  std::array<unsigned char, crypto_generichash_BYTES> hash{};
+  crypto_generichash(hash.data(), hash.size(), Unsigned(bytes), bytes.size(), nullptr, 0);
+  return Hex(hash);
+}
+
+std::string RandomId() {
+  StartSodium();
+  std::array<unsigned char, 16> bits{};
+  randombytes_buf(bits.data(), bits.size());
+  bits[6] = (bits[6] & 0x0FU) | 0x40U;  // The version.
+  bits[8] = (bits[8] & 0x3FU) | 0x80U;  // The variant.
+  std::string id = Hex(bits);
+  for (const int at : {8, 13, 18, 23}) id.insert(at, 1, '-');
+  return id;
+}
+
+}  // namespace likeness

@@ -1,0 +1,69 @@
+#include "likeness/error.h"
+
+#include <filesystem>
+
+namespace likeness {
+
+std::string_view ToString(ErrorCode code) {
+  switch (code) {
+    using enum ErrorCode;
+    case kInvalidArgument:
+      return "invalid_argument";
+    case kInvalidName:
+      return "invalid_name";
+    case kInvalidData:
+      return "invalid_data";
+    case kUnreadableImage:
+      return "unreadable_image";
+    case kImageTooLarge:
+      return "image_too_large";
+    case kNoFace:
+      return "no_face";
+    case kAmbiguousFace:
+      return "ambiguous_face";
+    case kPoorImage:
+      return "poor_image";
+    case kUnknownPerson:
+      return "unknown_person";
+    case kNameTaken:
+      return "name_taken";
+    case kWrongPerson:
+      return "wrong_person";
+    case kDuplicatePerson:
+      return "duplicate_person";
+    case kModelNotFound:
+      return "model_not_found";
+    case kModelExists:
+      return "model_exists";
+    case kInvalidModel:
+      return "invalid_model";
+    case kModelMismatch:
+      return "model_mismatch";
+    case kNotCalibrated:
+      return "not_calibrated";
+    case kDownloadFailed:
+      return "download_failed";
+    case kGalleryNotFound:
+      return "gallery_not_found";
+    case kGalleryUnusable:
+      return "gallery_unusable";
+    case kGalleryBusy:
+      return "gallery_busy";
+    case kIo:
+      return "io_error";
+    case kInternal:
+      break;
+  }
+  return "internal_error";
+}
+
+Error Error::From(const std::exception& failure) {
+  if (const auto* error = dynamic_cast<const Error*>(&failure)) return *error;
+  if (const auto* io = dynamic_cast<const std::filesystem::filesystem_error*>(&failure)) {
+    return {ErrorCode::kIo, "cannot use '" + io->path1().string() + "': " + io->code().message() +
+                                ". Check the path and its permissions."};
+  }
+  return {ErrorCode::kInternal, failure.what()};
+}
+
+}  // namespace likeness

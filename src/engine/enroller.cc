@@ -1,0 +1,177 @@
+#include "engine/enroller.h"
+
+#include <algorithm>
+#include <format>
+#include <set>
+
+#include "core/collect.h"
+#include "core/digest.h"
+#include "core/names.h"
+
+namespace likeness {
+namespace {
+
+// A fault of the gallery would refuse every person alike, so it ends a batch.
+void RethrowIfFatal(const Error& error) {
+  using enum ErrorCode;
+  for (const ErrorCode fatal : {kGalleryUnusable, kGalleryBusy, kModelMismatch, kIo}) {
+    if (error.code() == fatal) throw error;
+  }
+}
+
+}  // namespace
+
+Enroller::Enroller(std::filesystem::path file, const Analyzer& analyzer, const Judge& judge,
+                   Roster& roster, int threads)
+    : file_(std::move(file)),
+      analyzer_(analyzer),
+      judge_(judge),
+      roster_(roster),
+      threads_(threads) {}
+
+Enroller::Entry Enroller::Prepare(const std::string& name, const Photo& photo, bool force) const {
+  const Photo loaded = photo.Loaded();
+  const std::string source = std::format("{}#{}", Fingerprint(*loaded.Read()), photo.face());
+  if (roster_.Holds(name, source)) return {photo.name(), std::nullopt};
+  NewSample sample = analyzer_.MakeSample(loaded, force);
+  sample.source = source;
+  return {photo.name(), std::move(sample)};
+}
+
+// Each new photo must match a stored one, or a new one that does; for a new person, the first.
+void Enroller::CheckSamePerson(const std::string& name, const Rows& known, Fresh& fresh,
+                               const Objection& object) const {
+  Rows features(fresh.size(), judge_.model().dimensions);
+  for (Eigen::Index i = 0; i < features.rows(); ++i) {
+    features.row(i) = judge_.Features(fresh[i].second.embedding);
+  }
+  const Comparator& comparator = judge_.comparator();
+  const Templates probes = comparator.Prepare(features, Side::kProbe);
+  const auto best_against = [&](const Rows& enrolled) -> Eigen::VectorXf {
+    return Score(probes, comparator.Prepare(enrolled, Side::kEnrolled)).rowwise().maxCoeff();
+  };
+  const float needed = judge_.rule().ToJoin();
+  Eigen::VectorXf best = best_against(known.rows() > 0 ? known : features.topRows(1));
+  std::set<Eigen::Index> waiting;
+  for (Eigen::Index i = known.rows() > 0 ? 0 : 1; i < features.rows(); ++i) waiting.insert(i);
+  const auto matches = [&](Eigen::Index i) { return best[i] >= needed; };
+  for (auto next = std::ranges::find_if(waiting, matches); next != waiting.end();
+       next = std::ranges::find_if(waiting, matches)) {
+    best = best.cwiseMax(best_against(features.row(*next)));
+    waiting.erase(next);
+  }
+  for (const Eigen::Index i : waiting) {
+    const std::string others = known.rows() > 0 ? std::format("the enrolled photos of '{}'", name)
+                                                : std::format("'{}'", fresh[0].first);
+    object(fresh[i].second,
+           {ErrorCode::kWrongPerson,
+            std::format("'{}' does not look like the person in {} (score {:.2f}, needs {:.2f}), so "
+                        "nothing was added to '{}'. Check the photos, or add --force if they do "
+                        "show one person.",
+                        fresh[i].first, others, best[i], needed, name)});
+  }
+}
+
+void Enroller::CheckNobodyElse(const std::string& id, Fresh& fresh, const Objection& object) const {
+  for (auto& [photo, sample] : fresh) {
+    const auto [ranking, threshold] =
+        roster_.Rank(judge_.Features(sample.embedding), std::nullopt, id);
+    if (!ranking.best || ranking.best->score < threshold.score) continue;
+    object(sample, {ErrorCode::kDuplicatePerson,
+                    std::format("'{}' looks like '{}', who is already enrolled (score {:.2f}, "
+                                "threshold {:.2f}). Enrol it under that name, or add --force if "
+                                "they are twins.",
+                                photo, roster_.Find(ranking.best->person).name, ranking.best->score,
+                                threshold.score)});
+  }
+}
+
+Enrollment Enroller::Commit(const std::string& name, std::vector<Entry> entries, bool force) {
+  const std::scoped_lock lock(store_mutex_);
+  if (!store_) {
+    const ModelInfo& model = judge_.model();
+    CreateStore(file_, {model.name, model.digest, model.dimensions});
+    store_ = OpenStoreFor(file_, model);
+  }
+  Enrollment result;
+  // The checks are inside the transaction, so that two writers cannot both pass them.
+  store_->Transact([&] {
+    const std::optional<Person> known = store_->FindByName(name);
+    const std::string id = known ? known->id : store_->AddPerson(name);
+    Fresh fresh;
+    std::set<std::string> sources;
+    for (auto& [photo, sample] : entries) {
+      if (sample && sources.insert(sample->source).second &&
+          !store_->HasSource(id, sample->source)) {
+        fresh.emplace_back(photo, std::move(*sample));
+      }
+    }
+    if (fresh.empty() && !known) {
+      throw Error(ErrorCode::kUnknownPerson,
+                  std::format("'{}' was removed during this enrolment. Run it again.", name));
+    }
+    if (!fresh.empty()) {
+      const Objection object = [force](NewSample& sample, const Error& conflict) {
+        if (!force) throw conflict;
+        sample.forced = true;
+      };
+      CheckNobodyElse(id, fresh, object);
+      CheckSamePerson(name, judge_.Features(store_->Embeddings(id)), fresh, object);
+    }
+    for (const auto& [photo, sample] : fresh) store_->AddSample(id, sample);
+    result = {{id, name, (known ? known->samples : 0) + fresh.size()}, fresh.size()};
+  });
+  return result;
+}
+
+Enrollment Enroller::Enroll(const std::string& name, const std::vector<Photo>& photos, bool force) {
+  std::ignore = judge_.rule();
+  const std::string canonical = CanonicalName(name);
+  if (photos.empty()) throw Error(ErrorCode::kInvalidArgument, "give at least one photo to enrol.");
+  const auto prepare = [&](std::size_t i) { return Prepare(canonical, photos[i], force); };
+  return Commit(canonical, Collect(photos.size(), threads_, prepare), force);
+}
+
+void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,
+                          const std::function<void(const EnrollReport&)>& report) {
+  std::ignore = judge_.rule();
+  std::vector<std::pair<const PersonPhotos*, const std::filesystem::path*>> jobs;
+  for (const PersonPhotos& person : people) {
+    for (const std::filesystem::path& photo : person.photos) jobs.emplace_back(&person, &photo);
+  }
+  const auto prepare = [&](std::size_t i) {
+    const auto [person, photo] = jobs[i];
+    return Attempt([&] { return Prepare(CanonicalName(person->name), *photo, force); });
+  };
+
+  EnrollReport current;
+  std::vector<Entry> entries;
+  const auto refuse = [&](const std::filesystem::path& photo, const Error& error) {
+    RethrowIfFatal(error);
+    current.refusals.push_back({photo, error});
+  };
+  const auto gather = [&](std::size_t i, Outcome<Entry> prepared) {
+    const auto [person, photo] = jobs[i];
+    if (prepared.error) {
+      refuse(*photo, *prepared.error);
+    } else {
+      entries.push_back(std::move(prepared.value));
+    }
+    if (photo != &person->photos.back()) return;
+
+    current.name = person->name;
+    if (!entries.empty()) {
+      std::vector<std::string> photos(entries.size());
+      std::ranges::transform(entries, photos.begin(), &Entry::photo);
+      try {
+        current.enrollment = Commit(CanonicalName(person->name), std::exchange(entries, {}), force);
+      } catch (const Error& conflict) {
+        for (const std::string& refused : photos) refuse(refused, conflict);
+      }
+    }
+    report(std::exchange(current, {}));
+  };
+  ParallelMap(jobs.size(), threads_, prepare, gather);
+}
+
+}  // namespace likeness

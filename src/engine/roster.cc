@@ -1,0 +1,105 @@
+#include "engine/roster.h"
+
+#include <format>
+
+namespace likeness {
+namespace {
+
+// 19,900 pairs fix the spread of their scores to about one per cent.
+constexpr std::size_t kCensusPeople = 200;
+
+}  // namespace
+
+std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file, const ModelInfo& model) {
+  std::unique_ptr<Store> store = OpenStore(file);
+  const GalleryModel& own = store->model();
+  if (own.digest == model.digest) return store;
+  throw Error(
+      ErrorCode::kModelMismatch,
+      std::format("the gallery '{}' was enrolled with the pack '{}' (digest {:.12}), not "
+                  "'{}' ({:.12}), so scores would be meaningless. Use the original pack, or "
+                  "enrol the photos again in another --gallery.",
+                  file.string(), own.name, own.digest, model.name, model.digest));
+}
+
+Roster::Roster(std::filesystem::path file, const Judge& judge)
+    : file_(std::move(file)), judge_(judge) {}
+
+Store& Roster::store() {
+  if (!store_) store_ = OpenStoreFor(file_, judge_.model());
+  return *store_;
+}
+
+void Roster::Refresh() {
+  const std::scoped_lock lock(store_mutex_);
+  std::unique_lock changing(index_mutex_, std::defer_lock);
+  bool census_changed = false;
+  const std::int64_t revision =
+      store().ReadChanges(revision_, [&](const std::string& id, const std::vector<float>& values) {
+        if (!changing) changing.lock();
+        index_.Set(id, judge_.comparator().Prepare(judge_.Features(values), Side::kEnrolled));
+        census_changed = census_changed || census_end_.empty() || id <= census_end_;
+      });
+  if (census_changed) {
+    const Store::Census census = store().TakeCensus(kCensusPeople);
+    site_ = Site::Measure(judge_.comparator(), judge_.Features(census.embeddings));
+    census_end_ = census.last_id;
+  }
+  revision_ = revision;
+}
+
+Person Roster::Find(const std::string& who) {
+  const std::scoped_lock lock(store_mutex_);
+  return store().Find(who);
+}
+
+bool Roster::Holds(const std::string& name, const std::string& source) {
+  const std::scoped_lock lock(store_mutex_);
+  if (!StoreExists(file_)) return false;
+  const std::optional<Person> person = store().FindByName(name);
+  return person && store().HasSource(person->id, source);
+}
+
+Verification Roster::Verify(const std::string& who, const Rows& features,
+                            std::optional<double> rate) {
+  Refresh();
+  const std::scoped_lock lock(store_mutex_);  // This also keeps `site_` still.
+  const Rows samples = judge_.Features(store().Embeddings(store().Find(who).id));
+  if (samples.rows() == 0) {
+    throw Error(ErrorCode::kUnknownPerson, std::format("'{}' has just been removed.", who));
+  }
+  const float score = Compare(judge_.comparator(), features, samples).maxCoeff();
+  const Threshold threshold = judge_.rule().ToVerify(rate, samples.rows(), site_);
+  return {.match = score >= threshold.score, .score = score, .threshold = threshold};
+}
+
+Roster::Search Roster::Rank(const Rows& features, std::optional<double> rate,
+                            const std::string& except) {
+  Refresh();
+  const Templates probe = judge_.comparator().Prepare(features, Side::kProbe);
+  const std::shared_lock lock(index_mutex_);
+  return {index_.Search(probe, except),
+          judge_.rule().ToSearch(rate, index_.samples(), index_.people(), site_)};
+}
+
+Identification Roster::Identify(const Rows& features, std::optional<double> rate) {
+  const auto [ranking, threshold] = Rank(features, rate);
+  const auto& [best, runner_up] = ranking;
+  Identification result;
+  result.threshold = threshold;
+  if (!best) return result;
+  result.score = best->score;
+  const auto passes = [&](const Candidate& person) { return person.score >= threshold.score; };
+  if (!passes(*best)) return result;
+  if (runner_up && passes(*runner_up) &&
+      best->score - runner_up->score < judge_.rule().ClearLead()) {
+    result.reason = Reason::kAmbiguous;
+    return result;
+  }
+  const std::scoped_lock lock(store_mutex_);
+  result.person = store().FindById(best->person);  // Nothing, if they were removed just now.
+  if (result.person) result.reason = Reason::kMatch;
+  return result;
+}
+
+}  // namespace likeness

@@ -1,0 +1,50 @@
+#include "face/embedder.h"
+
+#include <opencv2/core.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "face/tensor.h"
+
+namespace likeness {
+
+Embedder::Embedder(const Pack& pack)
+    : spec_(pack.manifest().embedder),
+      side_(pack.manifest().alignment.size),
+      network_(pack.Read(spec_.file), pack.Info().folder / spec_.file),
+      shape_(network_.ImageShape(side_)) {
+  std::ranges::transform(pack.manifest().alignment.points, pattern_.begin(), [](const auto& point) {
+    return Point{static_cast<float>(point[0]), static_cast<float>(point[1])};
+  });
+}
+
+cv::Mat Embedder::Align(const Picture& picture, const Landmarks& landmarks) const {
+  return picture.Cut(Similarity(landmarks, pattern_), {side_, side_});
+}
+
+std::vector<float> Embedder::Run(const cv::Mat& aligned) const {
+  std::vector<float> input = ToTensor(aligned, spec_.preprocessing, shape_.back() == 3);
+  return std::move(network_.Run(input, shape_).front());
+}
+
+std::vector<float> Embedder::Embed(const cv::Mat& aligned) const {
+  std::vector<float> features = Run(aligned);
+  if (spec_.mirror) {
+    cv::Mat mirrored;
+    cv::flip(aligned, mirrored, 1);
+    cv::addWeighted(features, 0.5, Run(mirrored), 0.5, 0, features);
+  }
+  const auto length = static_cast<float>(cv::norm(features));
+  if (std::ssize(features) != spec_.dimensions || !std::isnormal(length)) {
+    throw Error(
+        ErrorCode::kInvalidModel,
+        "the embedder gave values that cannot be compared. Check the pack's preprocessing.");
+  }
+  if (spec_.unit_length) {
+    for (float& value : features) value /= length;
+  }
+  return features;
+}
+
+}  // namespace likeness

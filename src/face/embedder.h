@@ -1,0 +1,37 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include <vector>
+
+#include "image/picture.h"
+#include "models/pack.h"
+#include "network/network.h"
+
+namespace likeness {
+
+// Turns a face into features with a pack's network. Safe on several threads.
+class Embedder {
+ public:
+  explicit Embedder(const Pack& pack);
+
+  // Where the landmarks belong in an aligned face.
+  [[nodiscard]] const Landmarks& pattern() const { return pattern_; }
+
+  // The square of RGB pixels that the network expects.
+  [[nodiscard]] cv::Mat Align(const Picture& picture, const Landmarks& landmarks) const;
+
+  // Throws kInvalidModel if the network gives nothing that can be compared.
+  [[nodiscard]] std::vector<float> Embed(const cv::Mat& aligned) const;
+
+ private:
+  [[nodiscard]] std::vector<float> Run(const cv::Mat& aligned) const;
+
+  EmbedderSpec spec_;
+  int side_;
+  Landmarks pattern_;
+  Network network_;
+  Shape shape_;
+};
+
+}  // namespace likeness

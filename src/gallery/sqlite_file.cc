@@ -1,0 +1,163 @@
+// The gallery's file: its format, and how it is made and opened.
+
+#include "gallery/sqlite_file.h"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <format>
+
+#include "core/files.h"
+#include "gallery/store.h"
+
+namespace likeness {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kApplicationId = 0x4C6B6E73;  // "Lkns"
+constexpr int kFormat = 1;
+constexpr int kPatienceMs = 30'000;
+
+// secure_delete zeroes a deleted row, but not the stale copies of its first bytes that SQLite
+// leaves behind as it rebalances pages. A `spacer` of one page pushes the columns after it into
+// overflow pages, which never move. For the same reason names are indexed by their hash.
+constexpr const char* kSchema = R"sql(
+  PRAGMA page_size = 1024;
+  BEGIN;
+  CREATE TABLE model (name TEXT NOT NULL, digest TEXT NOT NULL, dimensions INTEGER NOT NULL) STRICT;
+  CREATE TABLE people (
+    id TEXT NOT NULL UNIQUE,
+    name_hash TEXT NOT NULL,
+    spacer BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    name TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX people_by_name ON people (name_hash);
+  CREATE TABLE samples (
+    id TEXT NOT NULL,
+    person TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    enrolled_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    forced INTEGER NOT NULL,
+    spacer BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    source TEXT NOT NULL,
+    embedding BLOB NOT NULL,
+    crop_landmarks BLOB NOT NULL,
+    crop BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX samples_by_person ON samples (person);
+  CREATE TABLE changes (
+    revision INTEGER PRIMARY KEY AUTOINCREMENT,
+    person TEXT NOT NULL UNIQUE
+  ) STRICT;
+)sql";
+
+// Shuts out others who would make a gallery in the same folder, and syncs the folder at the end.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    if (descriptor_ < 0) throw fs::filesystem_error("", folder, {errno, std::generic_category()});
+    flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    fsync(descriptor_);
+    close(descriptor_);
+  }
+
+ private:
+  int descriptor_;
+};
+
+Error Unusable(const fs::path& file, std::string_view why) {
+  return {ErrorCode::kGalleryUnusable,
+          std::format("cannot use the gallery '{}': {}", file.string(), why)};
+}
+
+}  // namespace
+
+Error Explain(const SQLite::Exception& failure, const fs::path& file) {
+  switch (failure.getErrorCode()) {
+    case SQLITE_BUSY:
+      return {ErrorCode::kGalleryBusy,
+              std::format("another program has held the gallery '{}' for {} seconds. Try again.",
+                          file.string(), kPatienceMs / 1000)};
+    case SQLITE_NOTADB:
+    case SQLITE_CORRUPT:
+      return Unusable(file,
+                      "it is damaged, or is not a gallery. Check the path, or restore a copy.");
+    default:
+      return Unusable(file, std::format("{}. Check its permissions, those of its folder, and the "
+                                        "free space there.",
+                                        failure.what()));
+  }
+}
+
+bool StoreExists(const fs::path& file) {
+  if (file.empty()) throw Error(ErrorCode::kInvalidArgument, "no gallery is named. Give its path.");
+  if (file.native().find("://") != std::string::npos) {
+    throw Error(ErrorCode::kInvalidArgument, "a gallery is a file. Give its path, not an address.");
+  }
+  if (fs::is_directory(file)) throw Unusable(file, "it is a folder. Name a file inside it.");
+  return fs::exists(file) && !fs::is_empty(file);
+}
+
+SQLite::Database OpenGalleryFile(const fs::path& file) {
+  if (!StoreExists(file)) {
+    throw Error(ErrorCode::kGalleryNotFound,
+                std::format("there is no gallery at '{}'. Check --gallery, or start one with "
+                            "`likeness enroll NAME PHOTO`.",
+                            file.string()));
+  }
+  try {
+    SQLite::Database database(fs::absolute(file).string(), SQLite::OPEN_READWRITE, kPatienceMs);
+    if (database.execAndGet("PRAGMA application_id").getInt() != kApplicationId) {
+      throw Unusable(file, "it is another program's database. Check the path.");
+    }
+    if (const int format = database.execAndGet("PRAGMA user_version"); format != kFormat) {
+      throw Unusable(file, std::format("it has format {}, and this program reads format {}. "
+                                       "Upgrade Likeness.",
+                                       format, kFormat));
+    }
+    database.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
+    return database;
+  } catch (const SQLite::Exception& failure) {
+    throw Explain(failure, file);
+  }
+}
+
+// It is made out of sight and moved into place, so nobody ever opens half of one.
+void CreateStore(const fs::path& file, const GalleryModel& model) {
+  if (StoreExists(file)) return;
+  const fs::path place = fs::weakly_canonical(fs::absolute(file));
+  fs::create_directories(place.parent_path());
+  const FolderLock lock(place.parent_path());
+  if (StoreExists(place)) return;
+
+  const ScratchFolder scratch(place.parent_path());
+  const fs::path draft = scratch.path() / "gallery";
+  WriteFile(draft, "", 0600);
+  try {
+    SQLite::Database database(draft.string(), SQLite::OPEN_READWRITE);
+    database.exec(kSchema);
+    SQLite::Statement insert(database, "INSERT INTO model VALUES (?, ?, ?)");
+    insert.bind(1, model.name);
+    insert.bind(2, model.digest);
+    insert.bind(3, model.dimensions);
+    insert.exec();
+    database.exec(std::format(
+        "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
+        kApplicationId, kFormat));
+  } catch (const SQLite::Exception& failure) {
+    throw Explain(failure, file);
+  }
+  // The journal of a gallery that was deleted would bring its pages back.
+  for (const char* ending : {"-wal", "-shm"}) fs::remove(place.string() + ending);
+  fs::rename(draft, place);
+}
+
+}  // namespace likeness

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "likeness/face.h"
+#include "likeness/gallery.h"
+
+namespace likeness {
+
+// The pack that a gallery's embeddings come from.
+struct GalleryModel {
+  std::string name;
+  std::string digest;
+  int dimensions = 0;
+};
+
+struct NewSample {
+  std::string source;  // Stands for the photo's bytes and the face chosen in it.
+  std::vector<float> embedding;
+  std::string crop;
+  Landmarks crop_landmarks;
+  bool forced = false;
+};
+
+// One connection to a gallery, for one thread at a time. Names are canonical. Embeddings come back
+// end to end. Faults are thrown as kGalleryUnusable or kGalleryBusy.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  [[nodiscard]] virtual const GalleryModel& model() const = 0;
+
+  [[nodiscard]] virtual std::vector<Person> People() = 0;
+  [[nodiscard]] virtual std::optional<Person> FindByName(const std::string& name) = 0;
+  [[nodiscard]] virtual std::optional<Person> FindById(const std::string& id) = 0;
+  [[nodiscard]] virtual std::vector<SampleInfo> Samples(const std::string& id) = 0;
+  [[nodiscard]] virtual std::vector<float> Embeddings(const std::string& id) = 0;
+  [[nodiscard]] virtual bool HasSource(const std::string& id, const std::string& source) = 0;
+
+  // One unforced embedding from each of up to `people` people. They are taken in order of id, which
+  // is random, and the same for every process.
+  struct Census {
+    std::vector<float> embeddings;
+    std::string last_id;  // Empty if the limit was not reached.
+  };
+  [[nodiscard]] virtual Census TakeCensus(std::size_t people) = 0;
+
+  // Visits each person whose samples changed after `revision`, with all their embeddings (none,
+  // once removed), and returns the revision that this brings the caller to. Revisions start at 0.
+  using ChangeVisitor = std::function<void(const std::string& id, const std::vector<float>&)>;
+  virtual std::int64_t ReadChanges(std::int64_t revision, const ChangeVisitor& visit) = 0;
+
+  // Runs `change` with every other writer shut out. Once this returns, all of it is on disk; if it
+  // throws, none is. The four calls below belong inside one.
+  virtual void Transact(const std::function<void()>& change) = 0;
+  virtual std::string AddPerson(const std::string& name) = 0;  // Returns the id.
+  virtual void AddSample(const std::string& id, const NewSample& sample) = 0;
+  virtual void Rename(const std::string& id, const std::string& name) = 0;
+  virtual void Remove(const std::string& id) = 0;
+
+  // Clears the journal, which holds old copies of what was removed.
+  virtual void Scrub() = 0;
+
+  // By name or id, as a user gives it. Throws kUnknownPerson.
+  [[nodiscard]] Person Find(const std::string& who);
+};
+
+[[nodiscard]] bool StoreExists(const std::filesystem::path& file);
+
+// Throws kGalleryNotFound.
+[[nodiscard]] std::unique_ptr<Store> OpenStore(const std::filesystem::path& file);
+
+// Makes an empty gallery that only its owner can read, unless one is there already.
+void CreateStore(const std::filesystem::path& file, const GalleryModel& model);
+
+}  // namespace likeness

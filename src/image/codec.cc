@@ -1,0 +1,168 @@
+#include "image/codec.h"
+
+#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <format>
+#include <fstream>
+#include <optional>
+
+#include "image/vips.h"
+#include "likeness/error.h"
+
+namespace likeness {
+namespace {
+
+using vips::VImage;
+
+constexpr double kMostPixels = 250e6;
+constexpr int kMostJpegShrink = 8;
+constexpr std::size_t kBmpHeaderBytes = 26;
+
+// libvips reads BMP only through ImageMagick, which should never see an upload. OpenCV decodes it,
+// and has no call for the size alone.
+std::optional<cv::Size2l> BmpSize(std::string_view bytes) {
+  if (bytes.size() < kBmpHeaderBytes || !bytes.starts_with("BM")) return std::nullopt;
+  std::array<std::int32_t, 3> fields{};  // The header's length, the width, the signed height.
+  std::memcpy(fields.data(), bytes.substr(14).data(), sizeof fields);
+  if (fields[0] < 40 || fields[0] > 124 || fields[1] <= 0) return std::nullopt;
+  return cv::Size2l(fields[1], std::abs(std::int64_t{fields[2]}));
+}
+
+Error Damaged(const std::string& name) {
+  vips_error_clear();  // All threads share that text, so it may be about another photo.
+  return {ErrorCode::kUnreadableImage,
+          std::format("'{}' is cut off or damaged, or is a rare kind of its format (such as 12-bit "
+                      "JPEG). Copy it again, or save it as an ordinary JPEG or PNG.",
+                      name)};
+}
+
+VImage Load(const std::string& bytes, int jpeg_shrink) {
+  vips::VOption* options =
+      VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR);
+  if (jpeg_shrink > 1) options->set("shrink", jpeg_shrink);
+  // The source interface, since the loader of PGM has no other for memory.
+  return VImage::new_from_source(vips::VSource::new_from_memory(bytes.data(), bytes.size()), "",
+                                 options);
+}
+
+VImage ToRgb(VImage image) {
+  if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
+    image = image.colourspace(VIPS_INTERPRETATION_sRGB);
+  }
+  if (image.has_alpha()) image = image.flatten(VImage::option()->set("background", 255.0));
+  if (image.bands() > 3) image = image.extract_band(0, VImage::option()->set("n", 3));
+  return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
+}
+
+// What turns stored pixels upright: a transposition first, then mirrors.
+struct Turn {
+  bool transpose;
+  bool mirror_x;
+  bool mirror_y;
+};
+
+Turn TurnFor(int exif_orientation) {
+  const int tag = exif_orientation;
+  return {.transpose = tag >= 5,
+          .mirror_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
+          .mirror_y = tag == 3 || tag == 4 || tag == 7 || tag == 8};
+}
+
+}  // namespace
+
+EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(photo.Read()) {
+  StartImageLibraries();
+  if (bytes_->empty()) {
+    throw Error(ErrorCode::kUnreadableImage,
+                std::format("'{}' is empty. Copy or save the photo again.", name_));
+  }
+  std::optional<cv::Size2l> size = BmpSize(*bytes_);
+  if (!size) {
+    const char* loader = vips_foreign_find_load_source(
+        vips::VSource::new_from_memory(bytes_->data(), bytes_->size()).get_source());
+    if (loader == nullptr) {
+      vips_error_clear();
+      throw Error(ErrorCode::kUnreadableImage,
+                  std::format("'{}' is not an image that can be read. Use JPEG, PNG, HEIC, AVIF, "
+                              "WebP, TIFF, GIF, BMP or PGM.",
+                              name_));
+    }
+    loader_ = loader;
+    try {
+      const VImage header = Load(*bytes_, 1);
+      orientation_ = vips_image_get_orientation(header.get_image());
+      size.emplace(header.width(), header.height());
+    } catch (const vips::VError&) {
+      throw Damaged(name_);
+    }
+  }
+  if (static_cast<double>(size->area()) > kMostPixels) {
+    throw Error(ErrorCode::kImageTooLarge,
+                std::format("'{}' is {} x {} pixels, over the limit of {} megapixels. Reduce it.",
+                            name_, size->width, size->height, kMostPixels / 1e6));
+  }
+  size_ = *size;
+  if (TurnFor(orientation_).transpose) std::swap(size_.width, size_.height);
+}
+
+Raster EncodedImage::Decode(int shrink) const {
+  Raster raster;
+  if (loader_.starts_with("VipsForeignLoadJpeg")) {
+    raster.shrink = std::min(shrink, kMostJpegShrink);
+    while (raster.shrink > std::min(size_.width, size_.height)) raster.shrink /= 2;
+  }
+  try {
+    raster.pixels =
+        loader_.empty()
+            ? cv::imdecode(cv::_InputArray(bytes_->data(), static_cast<int>(bytes_->size())),
+                           cv::IMREAD_COLOR_RGB)
+            : ToMat(ToRgb(Load(*bytes_, raster.shrink)));
+  } catch (const vips::VError&) {
+    throw Damaged(name_);
+  } catch (const cv::Exception&) {
+    throw Damaged(name_);
+  }
+  if (raster.pixels.empty()) throw Damaged(name_);
+
+  // Shrinking drops a remainder at the stored right and bottom, which a mirror moves to the front.
+  const Turn turn = TurnFor(orientation_);
+  if (turn.transpose) raster.pixels = raster.pixels.t();
+  if (turn.mirror_x) {
+    cv::flip(raster.pixels, raster.pixels, 1);
+    raster.origin.x = size_.width - (raster.pixels.cols * raster.shrink);
+  }
+  if (turn.mirror_y) {
+    cv::flip(raster.pixels, raster.pixels, 0);
+    raster.origin.y = size_.height - (raster.pixels.rows * raster.shrink);
+  }
+  return raster;
+}
+
+bool HasImageContent(const std::filesystem::path& file) {
+  StartImageLibraries();
+  std::string start(kBmpHeaderBytes, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  if (BmpSize(start)) return true;
+  try {
+    const VImage header = VImage::new_from_source(vips::VSource::new_from_file(file.c_str()), "");
+    return true;
+  } catch (const vips::VError&) {
+    vips_error_clear();
+    return false;
+  }
+}
+
+std::string EncodeJpeg(const cv::Mat& rgb) {
+  StartImageLibraries();
+  g_autofree void* jpeg = nullptr;
+  std::size_t size = 0;
+  ToVips(rgb).write_to_buffer(".jpg[Q=92,keep=none]", &jpeg, &size);
+  return {static_cast<const char*>(jpeg), size};
+}
+
+}  // namespace likeness

@@ -1,0 +1,48 @@
+#include "likeness/photo.h"
+
+#include <format>
+
+#include "core/files.h"
+#include "likeness/error.h"
+
+namespace likeness {
+namespace {
+constexpr std::size_t kMostBytes = 100'000'000;
+}  // namespace
+
+Photo Photo::FromBytes(std::string bytes, std::string name) {
+  Photo photo(std::move(name));
+  photo.bytes_ = std::make_shared<const std::string>(std::move(bytes));
+  return photo;
+}
+
+Photo Photo::WithFace(int number) const {
+  if (number < 0) {
+    throw Error(ErrorCode::kInvalidArgument,
+                std::format("there is no face {}. Faces count from 1.", number));
+  }
+  Photo photo = *this;
+  photo.face_ = number;
+  return photo;
+}
+
+Photo Photo::Loaded() const {
+  Photo photo = *this;
+  photo.bytes_ = Read();
+  return photo;
+}
+
+std::shared_ptr<const std::string> Photo::Read() const {
+  if (!bytes_) {
+    return std::make_shared<const std::string>(
+        ReadFile(name_, ErrorCode::kUnreadableImage, kMostBytes, ErrorCode::kImageTooLarge));
+  }
+  if (bytes_->size() > kMostBytes) {
+    throw Error(ErrorCode::kImageTooLarge,
+                std::format("'{}' is over the limit of {} MB. Use a smaller file.", name_,
+                            kMostBytes / 1'000'000));
+  }
+  return bytes_;
+}
+
+}  // namespace likeness

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include <cstdint>
+#include <span>
+
+namespace likeness {
+
+// One row for each face.
+using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// Faces in the form in which they are scored: a vector and a bias for each.
+struct Templates {
+  Rows vectors;
+  Eigen::VectorXf biases;
+};
+
+enum class Side : std::uint8_t { kProbe, kEnrolled };
+
+// Turns features into templates. The index, the threshold rule and the engine see nothing else of
+// how a pack compares faces. Safe on several threads.
+class Comparator {
+ public:
+  virtual ~Comparator() = default;
+  [[nodiscard]] virtual Templates Prepare(const Rows& features, Side side) const = 0;
+};
+
+// A row for each probe and a column for each enrolled face: the dot product plus both biases.
+[[nodiscard]] Rows Score(const Templates& probes, const Eigen::Ref<const Rows>& vectors,
+                         const Eigen::Ref<const Eigen::VectorXf>& biases);
+[[nodiscard]] Rows Score(const Templates& probes, const Templates& enrolled);
+
+// From features to scores, laid out as by Score.
+[[nodiscard]] Rows Compare(const Comparator& comparator, const Rows& probes, const Rows& enrolled);
+
+// Features that lie end to end, `dimensions` values each.
+[[nodiscard]] Rows ToRows(std::span<const float> values, Eigen::Index dimensions);
+
+class Cosine final : public Comparator {
+ public:
+  [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
+};
+
+// The cosine of centred features, less half of each side's mean cosine with its nearest members of
+// a cohort. A face that resembles everyone then has to resemble its match by more.
+class CohortAdjusted final : public Comparator {
+ public:
+  CohortAdjusted(Eigen::RowVectorXf centre, Rows cohort, int neighbours);
+  [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
+
+ private:
+  Eigen::RowVectorXf centre_;
+  Rows cohort_;
+  int neighbours_;
+};
+
+}  // namespace likeness

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "match/comparator.h"
+#include "match/threshold_rule.h"
+#include "models/pack.h"
+
+namespace likeness {
+
+// The arguments of CohortAdjusted.
+struct Cohort {
+  std::vector<float> centre;
+  std::vector<std::vector<float>> members;
+  int neighbours = 0;
+};
+
+// A pack's scoring.json: a comparator, and the calibration that belongs to it.
+struct Scoring {
+  std::optional<Cohort> cohort;  // Without one, plain cosine.
+  std::optional<ThresholdRule> rule;
+
+  // Throws kInvalidModel.
+  [[nodiscard]] static Scoring Load(const Pack& pack);
+  // Binds it to the pack's digest.
+  void Save(const ModelInfo& pack) const;
+
+  [[nodiscard]] std::unique_ptr<Comparator> MakeComparator() const;
+};
+
+}  // namespace likeness

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "likeness/threshold.h"
+#include "match/comparator.h"
+#include "match/impostor_curve.h"
+
+namespace likeness {
+
+// What a sample of a gallery's people score against each other.
+struct Site {
+  std::size_t people = 0;
+  Spread spread;
+
+  // From one face of each person.
+  [[nodiscard]] static Site Measure(const Comparator& comparator, const Rows& features);
+};
+
+// Turns an error rate into a score; docs/threshold.md gives the reasons.
+struct ThresholdRule {
+  ImpostorCurve curve;
+  // The default for one verification. A search's is ten times this.
+  double verify_rate = 0;
+  // How much higher strangers score when they are all photographed at one site.
+  double site_margin = 0;
+
+  // Against `samples` photos of one person.
+  [[nodiscard]] Threshold ToVerify(std::optional<double> rate, std::size_t samples = 1,
+                                   const Site& site = {}) const;
+
+  // Against a gallery of `samples` photos of `people` people.
+  [[nodiscard]] Threshold ToSearch(std::optional<double> rate, std::size_t samples,
+                                   std::size_t people, const Site& site) const;
+
+  // What a further photo of a person must score against one of theirs.
+  [[nodiscard]] float ToJoin() const;
+
+  // By how much the best of two people who both pass must lead.
+  [[nodiscard]] float ClearLead() const;
+};
+
+}  // namespace likeness
