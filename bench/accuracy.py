@@ -1,0 +1,121 @@
+"""Measures the figures of docs/accuracy.md, through the command line with default settings."""
+
+import argparse
+import csv
+import json
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+BIN = Path(__file__).resolve().parent.parent / "build/bin"
+
+Record = dict[str, Any]
+
+
+def run(program: str, *arguments: str | Path) -> list[Record]:
+    """Each line of output. A batch that refuses some photos ends with 2, and is not a failure."""
+    done = subprocess.run([BIN / program, *arguments], capture_output=True, text=True, check=False)
+    records = [json.loads(line) for line in done.stdout.splitlines()]
+    if not records or any("error" in record and "photo" not in record for record in records):
+        raise SystemExit(done.stderr)
+    return records
+
+
+def show(measure: str, value: str) -> None:
+    print(f"  {measure:<52} {value}", flush=True)
+
+
+def share(count: int, total: int) -> str:
+    return f"{count:,} of {total:,} ({count / total:.2%})"
+
+
+def measure_pairs(pack: str, lfw: Path) -> None:
+    lists = ("--pairs", lfw / "pairs.txt", "--images", lfw / "images")
+    [report] = run("likeness", "evaluate", *lists, "--model", pack, "--json")
+    show("LFW, 10 folds", f"{report['accuracy']:.2%} +- {report['standard_error']:.2%}")
+    show("LFW, pairs with a missed face", str(report["failed_pairs"]))
+    verify = report["verify"]
+    show("LFW, true pairs accepted", share(verify["true_accepts"], report["same_pairs"]))
+    show("LFW, false pairs accepted", share(verify["false_accepts"], report["different_pairs"]))
+
+
+def measure_turnstile(pack: str, lfw: Path) -> None:
+    def listed(name: str) -> list[Path]:
+        return [lfw / "images" / line for line in (lfw / "open-set" / name).read_text().split()]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        staff = Path(scratch, "staff")
+        staff.mkdir()
+        for photo in listed("gallery.txt"):
+            (staff / f"{photo.parent.name}.jpg").symlink_to(photo)
+        options = ("--gallery", Path(scratch, "gallery.db"), "--model", pack, "--json")
+        results = run("likeness", "enroll", "--from", staff, *options)
+        known = run("likeness", "identify", "--main-face", *options, *listed("known.txt"))
+        strangers = run("likeness", "identify", "--main-face", *options, *listed("strangers.txt"))
+
+    def names(record: Record) -> list[str]:
+        return [face["person"] for face in record["faces"] if face["person"]]
+
+    refusals = Counter(result["error"]["code"] for result in results if "error" in result)
+    right = sum(names(record) == [Path(record["photo"]).parent.name] for record in known)
+    show("Turnstile, enrolled", f"{share(len(results) - refusals.total(), len(results))}")
+    show("Turnstile, refusals", str(dict(refusals)))
+    show("Turnstile, threshold", f"{known[0]['faces'][0]['threshold']:.3f}")
+    show("Turnstile, named right", share(right, len(known)))
+    show("Turnstile, named wrong", str(sum(bool(names(record)) for record in known) - right))
+    show(
+        "Turnstile, strangers named", share(sum(bool(names(r)) for r in strangers), len(strangers))
+    )
+
+
+def overlap(a: Sequence[float], b: Sequence[float]) -> float:
+    width, height = (
+        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
+    )
+    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)
+
+
+def measure_groups(pack: str, groups: Path) -> None:
+    records = run("likeness", "detect", groups, "--model", pack, "--json")
+    found = {Path(record["photo"]).name: record["faces"] for record in records}
+    with (groups / "boxes.csv").open(newline="") as file:
+        rows = [r for r in csv.DictReader(file) if r["invalid"] == "0" and int(r["width"]) >= 40]
+    hits = 0
+    for row in rows:
+        box = [int(row[key]) for key in ("x", "y", "width", "height")]
+        hits += any(overlap(box, face["box"]) > 0.5 for face in found[row["photo"]])
+    show("Groups, faces of 40 px or more found", share(hits, len(rows)))
+
+
+def measure_site(pack: str, name: str, folder: Path) -> None:
+    [report] = run("site_rates", pack, folder)
+    show(f"{name}, pairs of different people accepted", f"{report['pairs_accepted']:.4%}")
+    for gallery in report["galleries"]:
+        show(
+            f"{name}, {gallery['enrolled']} enrolled: strangers named; named right",
+            f"{gallery['strangers_named']:.4%}; {gallery['named_right']:.1%}",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds lfw/, orl/ and groups/")
+    parser.add_argument("--nuaa", type=Path, help="NUAA's ClientRaw folder")
+    parser.add_argument("--packs", nargs="+", default=["standard", "dlib"])
+    arguments = parser.parse_args()
+    data = arguments.data.resolve()
+    for pack in arguments.packs:
+        print(pack)
+        measure_pairs(pack, data / "lfw")
+        measure_turnstile(pack, data / "lfw")
+        measure_groups(pack, data / "groups")
+        measure_site(pack, "ORL", data / "orl")
+        if arguments.nuaa:
+            measure_site(pack, "NUAA", arguments.nuaa)
+
+
+if __name__ == "__main__":
+    main()
