@@ -20,8 +20,10 @@ add_subdirectory(src)
 include(cmake/Packs.cmake)
 
 # For developers; `make test` builds them too, so that they keep compiling.
+add_custom_target(developer_programs DEPENDS likeness_tests)
 foreach(source IN ITEMS bench/site_rates.cc tools/fit_pack.cc)
   cmake_path(GET source STEM name)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE likeness::likeness)
+  add_dependencies(developer_programs ${name})
 endforeach()

@@ -28,3 +28,14 @@ add_library(likeness::likeness ALIAS likeness_evaluate)
 
 add_executable(likeness cli/main.cc)
 target_link_libraries(likeness PRIVATE likeness_cli)
+
+# Tests sit beside their source, and share one program, which links faster than many.
+file(GLOB tests CONFIGURE_DEPENDS */*_test.cc testing/*.cc)
+add_executable(likeness_tests EXCLUDE_FROM_ALL ${tests})
+target_link_libraries(likeness_tests PRIVATE likeness::likeness GTest::gmock_main httplib::httplib)
+target_compile_options(likeness_tests PRIVATE $<$<CONFIG:Release>:-O1>) # Compiles much faster.
+set_property(SOURCE testing/fixtures.cc testing/program.cc PROPERTY COMPILE_DEFINITIONS
+             LIKENESS_SHARED="${LIKENESS_SHARED}" LIKENESS_SOURCE="${PROJECT_SOURCE_DIR}"
+             LIKENESS_PROGRAM="$<TARGET_FILE:likeness>")
+include(GoogleTest)
+gtest_discover_tests(likeness_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -12,7 +12,11 @@ step() { printf '\n== %s\n' "$1"; }
 expect() {
   text=$1
   shift
-  echo "\$ likeness $*"
+  printf '$ likeness'
+  for word; do
+    case "$word" in *" "*) printf ' "%s"' "$word" ;; *) printf ' %s' "$word" ;; esac
+  done
+  echo
   output=$("$likeness" "$@")
   echo "$output"
   case "$output" in

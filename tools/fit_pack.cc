@@ -20,13 +20,14 @@ namespace fs = std::filesystem;
 
 struct Policy {
   double verify_rate;
-  double site_margin;  // Chosen on ORL and NUAA.
+  double verify_margin;  // Both are chosen on ORL and NUAA.
+  double search_margin;
   bool cohort;
 };
 
 const std::map<std::string, Policy>& Policies() {
-  static const std::map<std::string, Policy> kPolicies = {{"standard", {1e-4, 0.07, false}},
-                                                          {"dlib", {1e-3, 0.09, true}}};
+  static const std::map<std::string, Policy> kPolicies = {{"standard", {1e-4, 0.07, 0.095, false}},
+                                                          {"dlib", {1e-3, 0.09, 0.12, true}}};
   return kPolicies;
 }
 
@@ -103,7 +104,7 @@ void FitPack(const fs::path& recipe, const fs::path& lfw, const fs::path& whole_
   }
   const Crowd crowd = EmbedCrowd(engine, CalibrationPeople(lfw), {});
   const ThresholdRule rule = {FitImpostors(*scoring.MakeComparator(), crowd), policy.verify_rate,
-                              policy.site_margin};
+                              policy.verify_margin, policy.search_margin};
   scoring.rule = rule;
   scoring.Save(Pack(recipe).Info());
   std::cout << name << ": " << crowd.people << " people; verification threshold "

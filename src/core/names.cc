@@ -34,7 +34,7 @@ std::string CanonicalName(std::string_view name) {
   while (!text.empty() && g_unichar_isspace(text.back()) != FALSE) {
     text = text.first(text.size() - 1);
   }
-  if (text.empty()) Refuse("is empty");
+  if (std::ranges::none_of(text, g_unichar_isgraph)) Refuse("is blank");
   if (text.size() > kLongestName) Refuse("is too long");
   if (std::ranges::any_of(text, g_unichar_iscntrl)) Refuse("holds a control character");
   g_autofree const char* trimmed =

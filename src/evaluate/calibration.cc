@@ -14,8 +14,10 @@ constexpr std::size_t kMostPhotos = 5000;
 constexpr std::size_t kMostPerPerson = 10;
 
 constexpr double kVerifyRate = 1e-4;
-// The photos may not be from the site where the pack is used. In deviations of strangers' scores.
-constexpr double kSiteMargin = 1;
+// The photos may not be from the site where the pack is used. In deviations of strangers' scores,
+// these are the margins that `standard` needs.
+constexpr double kVerifyMargin = 1.2;
+constexpr double kSearchMargin = 1.6;
 
 }  // namespace
 
@@ -90,7 +92,9 @@ CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> 
   Crowd crowd = EmbedCrowd(engine, people, progress);
   Scoring scoring = Scoring::Load(Pack(model.folder));
   const ImpostorCurve curve = FitImpostors(*scoring.MakeComparator(), crowd);
-  const ThresholdRule rule = {curve, kVerifyRate, kSiteMargin * curve.spread.deviation};
+  const double deviation = curve.spread.deviation;
+  const ThresholdRule rule = {curve, kVerifyRate, kVerifyMargin * deviation,
+                              kSearchMargin * deviation};
   scoring.rule = rule;
   scoring.Save(model);
   return {crowd.people, crowd.owners.size(), std::move(crowd.failures), rule.ToVerify({})};

@@ -21,6 +21,8 @@ namespace likeness {
 // The side of a square of equal area.
 [[nodiscard]] inline float Extent(const Box& box) { return std::sqrt(box.width * box.height); }
 
+[[nodiscard]] inline float Distance(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
+
 // Intersection over union.
 [[nodiscard]] inline float Overlap(const Box& a, const Box& b) {
   return 1 - static_cast<float>(cv::jaccardDistance(ToRect(a), ToRect(b)));

@@ -17,13 +17,25 @@ namespace {
 
 // In dlib's own score. Its default threshold, 0, misses tilted and partly hidden faces.
 constexpr double kCandidateScore = -0.7;
-constexpr double kFaceScore = -0.15;
+constexpr double kFaceScore = -0.25;
+constexpr double kCertainScore = 0.5;
+// Seen at another tilt, a face's landmarks stay put. On a badge or a bush they wander.
+constexpr double kMostDrift = 0.03;
 constexpr int kConfirmSide = 160;
 constexpr double kConfirmExtent = 104;
 
 // A logistic curve on which dlib's default threshold is kClearFace.
 float ToConfidence(double score) {
   return static_cast<float>(kClearFace / (kClearFace + ((1 - kClearFace) * std::exp(-4 * score))));
+}
+
+// The mean distance between two sets of landmarks, in widths of the face.
+double Drift(const Face& a, const Face& b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.landmarks.size(); ++i) {
+    sum += Distance(a.landmarks.at(i), b.landmarks.at(i));
+  }
+  return sum / static_cast<double>(a.landmarks.size()) / a.box.width;
 }
 
 template <class T>
@@ -68,9 +80,11 @@ class Hog final : public Detector {
   [[nodiscard]] std::optional<Face> Confirm(const Picture& picture,
                                             const Face& rough) const override {
     Face face = WithLandmarks(picture, rough, 0);
+    if (face.confidence >= ToConfidence(kCertainScore)) return face;
+    const double tilt = Slope(face.landmarks[2], face.landmarks[0]);
+    if (Drift(face, WithLandmarks(picture, rough, tilt + 0.15)) > kMostDrift) return std::nullopt;
     if (face.confidence >= kClearFace) return face;
     // The score changes much with the tilt, and a doubtful face's landmarks give that only roughly.
-    const double tilt = Slope(face.landmarks[2], face.landmarks[0]);
     for (const double angle : {tilt, tilt - 0.2, tilt + 0.2}) {
       const Similarity view = Centred(rough.box, kConfirmSide, kConfirmExtent, angle);
       const std::vector<Face> seen = Scan(picture.Cut(view, {kConfirmSide, kConfirmSide}));

@@ -54,15 +54,12 @@ bool IsBlurred(const cv::Mat& grey) {
 // No turn or scaling brings a profile's landmarks onto a frontal face's.
 bool IsSideOn(const Landmarks& landmarks, const Landmarks& pattern) {
   const Similarity fit(landmarks, pattern);
-  cv::Point2d centre;
-  for (const Point point : pattern) centre += cv::Point2d(point.x, point.y) / 5;
+  const Point centre = Centroid(pattern);
   double misfit = 0;
   double size = 0;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
-    const auto [x, y] = pattern.at(i);
-    const Point fitted = fit.ToPatch(landmarks.at(i));
-    misfit += std::pow(std::hypot(fitted.x - x, fitted.y - y), 2);
-    size += std::pow(std::hypot(centre.x - x, centre.y - y), 2);
+    misfit += std::pow(Distance(fit.ToPatch(landmarks.at(i)), pattern.at(i)), 2);
+    size += std::pow(Distance(centre, pattern.at(i)), 2);
   }
   return std::sqrt(misfit / size) > 0.27;
 }

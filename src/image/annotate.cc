@@ -14,12 +14,16 @@
 namespace likeness {
 namespace {
 
-// White text on a coloured plate.
+// White text on a coloured plate; empty where the text leaves no ink.
 cv::Mat RenderLabel(const std::string& label, int height, const cv::Scalar& colour) {
   g_autofree const char* markup = g_markup_escape_text(label.c_str(), -1);
   const std::string font = std::format("sans bold {}px", height);
-  const vips::VImage ink =
-      vips::VImage::text(markup, vips::VImage::option()->set("font", font.c_str()));
+  vips::VImage ink;
+  try {
+    ink = vips::VImage::text(markup, vips::VImage::option()->set("font", font.c_str()));
+  } catch (const vips::VError&) {
+    return {};
+  }
   const int pad = height / 4;
   const vips::VImage padded =
       ink.embed(pad, pad, ink.width() + (2 * pad), ink.height() + (2 * pad));
@@ -40,10 +44,10 @@ void SaveAnnotated(const Photo& photo, std::span<const Annotation> annotations,
     const cv::Scalar colour = known ? cv::Scalar(0, 135, 60) : cv::Scalar(200, 35, 35);
     const cv::Rect frame = cv::Rect2f(box.x, box.y, box.width, box.height);
     cv::rectangle(canvas, frame, colour, std::max(2, frame.width / 60));
-    if (label.empty()) continue;
 
     // Under the box, or as near to there as the photo allows.
     const cv::Mat plate = RenderLabel(label, std::clamp(frame.width / 6, 12, 120), colour);
+    if (plate.empty()) continue;
     const cv::Point corner(std::max(0, std::min(frame.x, canvas.cols - plate.cols)),
                            std::max(0, std::min(frame.br().y, canvas.rows - plate.rows)));
     const cv::Rect shown = cv::Rect(corner, plate.size()) & whole;

@@ -88,8 +88,8 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
     if (loader == nullptr) {
       vips_error_clear();
       throw Error(ErrorCode::kUnreadableImage,
-                  std::format("'{}' is not an image that can be read. Use JPEG, PNG, HEIC, AVIF, "
-                              "WebP, TIFF, GIF, BMP or PGM.",
+                  std::format("'{}' is not an image that can be read, or is cut off. Use a whole "
+                              "JPEG, PNG, HEIC, AVIF, WebP, TIFF, GIF, BMP or PGM file.",
                               name_));
     }
     loader_ = loader;
@@ -148,13 +148,10 @@ bool HasImageContent(const std::filesystem::path& file) {
   std::string start(kBmpHeaderBytes, '\0');
   std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
   if (BmpSize(start)) return true;
-  try {
-    const VImage header = VImage::new_from_source(vips::VSource::new_from_file(file.c_str()), "");
-    return true;
-  } catch (const vips::VError&) {
-    vips_error_clear();
-    return false;
-  }
+  // PGM's whole signature is two letters, with which any note may begin.
+  const char* loader = vips_foreign_find_load(file.c_str());
+  vips_error_clear();
+  return loader != nullptr && !std::string_view(loader).starts_with("VipsForeignLoadPpm");
 }
 
 std::string EncodeJpeg(const cv::Mat& rgb) {

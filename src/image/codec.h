@@ -42,7 +42,7 @@ class EncodedImage {
   cv::Size size_;
 };
 
-// Whether the file has the header of an image format that can be read.
+// Whether the file has the signature of an image format that can be read.
 [[nodiscard]] bool HasImageContent(const std::filesystem::path& file);
 
 // With no metadata.

@@ -22,12 +22,6 @@ cv::Matx23d ToMatrix(Complex factor, Complex from, Complex to) {
   return {factor.real(), -factor.imag(), shift.real(), factor.imag(), factor.real(), shift.imag()};
 }
 
-Complex Centroid(const Landmarks& points) {
-  Complex sum;
-  for (const Point point : points) sum += ToComplex(point);
-  return sum / static_cast<double>(points.size());
-}
-
 // Photos up to kLargePhoto are limited by the number of threads alone.
 constexpr std::int64_t kLargePhoto = 16'000'000;
 constexpr std::int64_t kPixelBudget = 110'000'000;
@@ -56,12 +50,19 @@ Raster Halve(const Raster& raster) {
 
 }  // namespace
 
+Point Centroid(const Landmarks& points) {
+  const auto count = static_cast<float>(points.size());
+  Point mean;
+  for (const auto [x, y] : points) mean = {mean.x + (x / count), mean.y + (y / count)};
+  return mean;
+}
+
 Similarity::Similarity(Point from, Point to, double scale, double angle)
     : matrix_(ToMatrix(std::polar(scale, -angle), ToComplex(from), ToComplex(to))) {}
 
 Similarity::Similarity(const Landmarks& from, const Landmarks& to) {
-  const Complex from_centre = Centroid(from);
-  const Complex to_centre = Centroid(to);
+  const Complex from_centre = ToComplex(Centroid(from));
+  const Complex to_centre = ToComplex(Centroid(to));
   Complex covariance;
   double variance = 0;
   for (std::size_t i = 0; i < from.size(); ++i) {

@@ -10,6 +10,8 @@
 
 namespace likeness {
 
+[[nodiscard]] Point Centroid(const Landmarks& points);
+
 // A turn, a uniform scaling and a shift, from the photo to a patch of it. In both, a pixel's centre
 // has whole coordinates.
 class Similarity {

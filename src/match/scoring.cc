@@ -10,7 +10,7 @@ namespace likeness {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cohort, centre, members, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, mean, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImpostorCurve, scores, tail_per_decade, spread)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThresholdRule, curve, verify_rate, site_margin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThresholdRule, curve, verify_rate, verify_margin, search_margin)
 
 namespace {
 
@@ -23,7 +23,8 @@ bool IsSound(const Cohort& cohort, std::size_t dimensions) {
 bool IsSound(const ThresholdRule& rule) {
   return !rule.curve.scores.empty() && std::ranges::is_sorted(rule.curve.scores) &&
          rule.curve.tail_per_decade > 0 && rule.curve.spread.deviation > 0 &&
-         rule.verify_rate > 0 && rule.verify_rate <= 0.01 && rule.site_margin >= 0;
+         rule.verify_rate > 0 && rule.verify_rate <= 0.01 && rule.verify_margin >= 0 &&
+         rule.search_margin >= 0;
 }
 
 // Five decimals lose nothing that matters, and keep a cohort's file small.

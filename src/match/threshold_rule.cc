@@ -49,7 +49,7 @@ Site Site::Measure(const Comparator& comparator, const Rows& features) {
 
 Threshold ThresholdRule::ToVerify(std::optional<double> rate, std::size_t samples,
                                   const Site& site) const {
-  return Decide(curve, rate.value_or(verify_rate), samples, site_margin, site);
+  return Decide(curve, rate.value_or(verify_rate), samples, verify_margin, site);
 }
 
 Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t samples,
@@ -61,7 +61,7 @@ Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t sample
   const double kept = std::log(kLargeGallery / size) / std::log(kLargeGallery / kSmallGallery);
   return Decide(curve, rate.value_or(verify_rate * kVerificationsPerSearch),
                 std::max(samples, kVerificationsPerSearch),
-                site_margin * std::clamp(kept, 0.0, 1.0), site);
+                search_margin * std::clamp(kept, 0.0, 1.0), site);
 }
 
 float ThresholdRule::ToJoin() const { return ToVerify(verify_rate * 10).score; }

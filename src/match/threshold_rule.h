@@ -23,8 +23,10 @@ struct ThresholdRule {
   ImpostorCurve curve;
   // The default for one verification. A search's is ten times this.
   double verify_rate = 0;
-  // How much higher strangers score when they are all photographed at one site.
-  double site_margin = 0;
+  // Added to the curve's score, since strangers who are all photographed at one site score higher.
+  // A search's is the larger: its errors come from the few people who most resemble each other.
+  double verify_margin = 0;
+  double search_margin = 0;
 
   // Against `samples` photos of one person.
   [[nodiscard]] Threshold ToVerify(std::optional<double> rate, std::size_t samples = 1,

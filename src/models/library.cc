@@ -15,10 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Where HOG's five landmarks lie, on average, in a face aligned as for `standard`.
+// Where HOG's five landmarks lie in a face aligned as for `standard`: medians over LFW.
 constexpr AlignmentSpec kHogOn112 = {
     .size = 112,
-    .points = {{{80.0, 51.6}, {66.5, 52.5}, {31.8, 51.8}, {45.4, 52.6}, {56.0, 78.0}}}};
+    .points = {{{79.9, 52.8}, {66.0, 53.2}, {30.9, 52.8}, {44.7, 53.1}, {55.4, 79.6}}}};
 
 fs::path BuiltinFolder() { return ProgramDataFolder() / "builtin"; }
 

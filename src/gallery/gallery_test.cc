@@ -1,0 +1,175 @@
+#include "likeness/gallery.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+
+#include <algorithm>
+#include <cstring>
+#include <format>
+#include <random>
+#include <set>
+
+#include "core/collect.h"
+#include "gallery/store.h"
+#include "testing/fixtures.h"
+
+namespace likeness::test {
+namespace {
+
+class GalleryFile : public InFolder {
+ protected:
+  std::unique_ptr<Store> Create() {
+    CreateStore(file, {"toy", "digest", 4});
+    return OpenStore(file);
+  }
+
+  static std::string Add(Store& store, const std::string& name, const NewSample& sample) {
+    std::string id;
+    store.Transact([&] {
+      id = store.AddPerson(name);
+      store.AddSample(id, sample);
+    });
+    return id;
+  }
+
+  std::string WhyUnusable() {
+    const std::string before = Bytes(file);
+    std::string message =
+        Refusal(ErrorCode::kGalleryUnusable, [&] { std::ignore = Create()->People(); });
+    EXPECT_EQ(Bytes(file), before);
+    return message;
+  }
+
+  const fs::path file = Path("data/gallery.db");
+  const NewSample toy = {.source = "s", .embedding = {1, 2, 3, 4}, .crop = "crop"};
+};
+
+TEST_F(GalleryFile, IsPrivateAndInWalMode) {
+  Put("data/gallery.db", "");  // As mktemp leaves it, but readable by all.
+  const auto store = Create();
+  Add(*store, "A", toy);
+  int files = 0;
+  for (const auto& entry : fs::directory_iterator(file.parent_path())) {
+    EXPECT_EQ(entry.status().permissions(), fs::perms::owner_read | fs::perms::owner_write)
+        << entry;
+    ++files;
+  }
+  EXPECT_EQ(files, 3);
+  EXPECT_EQ(SQLite::Database(file.string()).execAndGet("PRAGMA journal_mode").getString(), "wal");
+}
+
+TEST_F(GalleryFile, OfFormat1Opens) {
+  fs::copy_file(Source("src/gallery/testdata/format-1.db"), file);
+  const auto store = OpenStore(file);
+  EXPECT_EQ(store->model().digest, "digest");
+  const Person person = store->Find("Zo\u00eb");
+  EXPECT_EQ(person.samples, 2U);
+  EXPECT_THAT(store->Embeddings(person.id), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
+  EXPECT_EQ(store->Samples(person.id).at(1).crop, "second crop");
+  EXPECT_TRUE(store->Samples(person.id).at(1).forced);
+  EXPECT_THAT(store->People(), SizeIs(2));
+}
+
+TEST_F(GalleryFile, ThatCannotBeUsedIsLeftUntouched) {
+  Create();
+  SQLite::Database(file.string(), SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 2");
+  EXPECT_THAT(WhyUnusable(), HasSubstr("Upgrade"));
+  fs::resize_file(file, 1500);
+  EXPECT_THAT(WhyUnusable(), HasSubstr("damaged"));
+  Copy(Hopper(), "data/gallery.db");
+  EXPECT_THAT(WhyUnusable(), HasSubstr("not a gallery"));
+  fs::resize_file(file, 0);
+  SQLite::Database(file.string(), SQLite::OPEN_READWRITE).exec("CREATE TABLE accounts (x)");
+  EXPECT_THAT(WhyUnusable(), HasSubstr("another program's"));
+}
+
+TEST_F(GalleryFile, KeepsNothingOfAFailedChange) {
+  const auto store = Create();
+  Refusal(ErrorCode::kIo, [&] {
+    store->Transact([&] {
+      store->AddSample(store->AddPerson("A"), toy);
+      throw Error(ErrorCode::kIo, "midway");
+    });
+  });
+  EXPECT_THAT(store->People(), IsEmpty());
+}
+
+TEST_F(GalleryFile, IsMadeOnceByManyWriters) {
+  std::ignore =
+      Collect(8, 8, [&](std::size_t i) { return Add(*Create(), std::to_string(i), toy); });
+  EXPECT_THAT(Gallery(file).People(), SizeIs(8));
+}
+
+TEST_F(GalleryFile, TellsEachChangeOnce) {
+  const auto store = Create();
+  const std::string a = Add(*store, "A", toy);
+  const std::string b = Add(*store, "B", toy);
+  std::vector<std::pair<std::string, std::size_t>> seen;
+  std::int64_t revision = 0;
+  const auto read = [&] {
+    revision =
+        store->ReadChanges(revision, [&](const std::string& id, const std::vector<float>& values) {
+          seen.emplace_back(id, values.size());
+        });
+    return std::exchange(seen, {});
+  };
+  EXPECT_THAT(read(), ElementsAre(std::pair(a, 4), std::pair(b, 4)));
+  EXPECT_THAT(read(), IsEmpty());
+  Gallery(file).Remove("B");
+  store->Transact([&] { store->AddSample(a, toy); });
+  EXPECT_THAT(read(), ElementsAre(std::pair(b, 0), std::pair(a, 8)));
+}
+
+TEST_F(GalleryFile, CensusLeavesOutForcedSamples) {
+  const auto store = Create();
+  store->Transact(
+      [&, id = Add(*store, "A", toy)] { store->AddSample(id, {.embedding = {5, 5, 5, 5}}); });
+  Add(*store, "Twin", {.embedding = {9, 9, 9, 9}, .forced = true});
+  EXPECT_THAT(store->TakeCensus(10).embeddings, ElementsAre(1, 2, 3, 4));
+}
+
+TEST_F(GalleryFile, RenamesKeepTheIdAndNeverMerge) {
+  const std::string id = Add(*Create(), "A", toy);
+  Add(*Create(), "B", toy);
+  Gallery gallery(file);
+  Refusal(ErrorCode::kNameTaken, [&] { gallery.Rename("A", "B"); });
+  EXPECT_EQ(gallery.Rename(id, "C").id, id);
+  EXPECT_EQ(gallery.Find("C").id, id);
+  Refusal(ErrorCode::kUnknownPerson, [&] { gallery.Remove("A"); });
+}
+
+// Enough people come and go for SQLite to rebalance its pages many times.
+TEST_F(GalleryFile, HoldsNoByteOfRemovedPeople) {
+  const auto store = Create();  // Stays open, as a gate's would, so the journal stays too.
+  std::mt19937 random(1);       // NOLINT(bugprone-random-generator-seed)
+  std::set<std::string> kept;
+  std::vector<std::string> ids;
+  const auto mark = [](int number) { return std::format("PERSON{:06}MARK", number); };
+  store->Transact([&] {
+    for (int number = 0; number < 6000; ++number) {
+      NewSample sample = {.embedding = std::vector<float>(4),
+                          .crop = mark(number) + std::string(random() % 300, '.')};
+      std::memcpy(sample.embedding.data(), mark(number).data(), 16);
+      ids.push_back(store->AddPerson(mark(number) + std::string(random() % 150, '.')));
+      store->AddSample(ids.back(), sample);
+      kept.insert(mark(number));
+      const int victim = static_cast<int>(random() % ids.size());
+      if (kept.erase(mark(victim)) > 0) store->Remove(ids[victim]);
+    }
+  });
+  Add(*store, mark(6000), toy);
+  Gallery(file).Remove(mark(6000));
+
+  std::set<std::string> found;
+  for (const auto& entry : fs::directory_iterator(file.parent_path())) {
+    const std::string bytes = Bytes(entry);
+    for (auto at = bytes.find("PERSON"); at != std::string::npos;
+         at = bytes.find("PERSON", at + 1)) {
+      if (bytes.substr(at + 12, 4) == "MARK") found.insert(bytes.substr(at, 16));
+    }
+  }
+  EXPECT_GT(found.size(), kept.size() * 9 / 10);  // A mark may straddle two pages.
+  EXPECT_TRUE(std::ranges::includes(kept, found));
+}
+
+}  // namespace
+}  // namespace likeness::test
