@@ -27,7 +27,7 @@ struct Policy {
 
 const std::map<std::string, Policy>& Policies() {
   static const std::map<std::string, Policy> kPolicies = {{"standard", {1e-4, 0.07, 0.095, false}},
-                                                          {"dlib", {1e-3, 0.09, 0.12, true}}};
+                                                          {"dlib", {1e-3, 0.1, 0.12, true}}};
   return kPolicies;
 }
 
