@@ -8,6 +8,7 @@ CONDA ?= $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
                      $(MAMBA_EXE) $(CONDA_EXE))
 DEPS := $(CURDIR)/.deps
 CPP_FILES = $(shell find include src bench tools -name '*.h' -o -name '*.cc')
+TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(PATH)
 
 .PHONY: build configure demo test lint format accuracy bench clean
@@ -31,7 +32,8 @@ lint: configure .deps/lint/ready
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/mypy
 	.deps/lint/bin/shellcheck .ci/run tools/*.sh
-	echo $(filter %.cc,$(CPP_FILES)) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build --quiet
+	echo $(TIDY_FILES) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build --quiet \
+	  --extra-arg=-isystem$(DEPS)/build/include
 
 format: .deps/lint/ready
 	.deps/lint/bin/clang-format -i $(CPP_FILES)

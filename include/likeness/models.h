@@ -67,7 +67,7 @@ class ModelLibrary {
   ModelInfo Add(const std::string& name, const std::filesystem::path& onnx,
                 const Preprocessing& preprocessing);
 
-  void Remove(const std::string& name);
+  void Remove(const std::string& name) const;
 
  private:
   // The first is where packs are installed.

@@ -10,7 +10,7 @@ std::string State(const ModelInfo& pack) {
   if (!pack.problem.empty()) return "unusable: " + pack.problem;
   if (pack.folder.empty())
     return std::format("not installed; run `likeness models get {}`", pack.name);
-  const std::string place = "installed in " + pack.folder.string();
+  std::string place = "installed in " + pack.folder.string();
   if (pack.calibrated) return place;
   return std::format("{}; to let it decide, run `likeness calibrate DIR --model {}`", place,
                      pack.name);

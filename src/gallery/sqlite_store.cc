@@ -174,7 +174,7 @@ class SqliteStore final : public Store {
   void Query(const std::string& sql, const std::function<void(Row)>& visit, const auto&... values) {
     try {
       SQLite::Statement statement(database_, sql);
-      [[maybe_unused]] int index = 0;
+      [[maybe_unused]] int index = 0;  // NOLINT(misc-const-correctness)
       (Bind(statement, ++index, values), ...);
       while (statement.executeStep()) visit(statement);
     } catch (const SQLite::Exception& failure) {

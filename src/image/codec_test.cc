@@ -98,7 +98,7 @@ TEST_F(Codec, NamesWhatIsWrongWithOtherFiles) {
 // None of these has the pixels that it claims, so only its header can have been read.
 TEST_F(Codec, RefusesWhatIsPastTheLimitsFromTheHeader) {
   std::string jpeg = EncodeJpeg(AstronautHead());
-  jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x4e\x20\x4e\x20");  // 20,000 x 20,000
+  jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\x4e\xc0\x4e\xc0");  // 20,160 x 20,160
   EXPECT_THAT(WhyUnreadable(Put("wide.jpg", jpeg), ErrorCode::kImageTooLarge),
               HasSubstr("250 megapixels"));
 

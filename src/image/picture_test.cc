@@ -26,8 +26,8 @@ TEST(Similarity, RecoversATurnAScalingAndAShift) {
 }
 
 TEST(Picture, CutsFromAPhotoOfAnyWidthAndIsBlackOutsideIt) {
-  cv::Mat strip(64, 40'000, CV_8UC3, cv::Scalar::all(0));
-  strip.colRange(39'000, 40'000) = cv::Scalar::all(200);
+  const cv::Mat strip(64, 40'000, CV_8UC3, cv::Scalar::all(0));
+  strip.colRange(39'000, 40'000).setTo(cv::Scalar::all(200));
   Picture picture(AsPhoto(strip));
   picture.Resolve(1);
   const cv::Mat patch = picture.Cut(Similarity({40'000, 32}, {16, 16}, 1), {32, 32});

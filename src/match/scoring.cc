@@ -65,7 +65,8 @@ Scoring Scoring::Load(const Pack& pack) {
 }
 
 void Scoring::Save(const ModelInfo& pack) const {
-  nlohmann::json json = {{"digest", pack.digest}, {"calibration", rule.value()}};
+  nlohmann::json json = {{"digest", pack.digest}};
+  if (rule) json["calibration"] = *rule;
   if (cohort) json["comparator"] = *cohort;
   json["comparator"]["kind"] = cohort ? "cohort" : "cosine";
   Round(json);

@@ -142,7 +142,7 @@ ModelInfo ModelLibrary::Add(const std::string& name, const fs::path& onnx,
   return writer.Commit().Info();
 }
 
-void ModelLibrary::Remove(const std::string& name) {
+void ModelLibrary::Remove(const std::string& name) const {
   const fs::path folder = Locate(name);
   if (folder.empty()) {
     throw Error(ErrorCode::kModelNotFound,

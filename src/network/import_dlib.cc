@@ -124,10 +124,10 @@ class ResnetReader {
     const auto filters = Next<std::int64_t>();
     const Window window = NextWindow();
     Skip<View, View, double, double, double, double>();
-    const std::int64_t count = filters * top_.channels * window.size * window.size;
+    const std::int64_t taps = filters * top_.channels * window.size * window.size;
     const std::vector operands = {
-        top_.name, Weights(values, 0, count, {filters, top_.channels, window.size, window.size}),
-        Weights(values, count, filters, {filters})};
+        top_.name, Weights(values, 0, taps, {filters, top_.channels, window.size, window.size}),
+        Weights(values, taps, filters, {filters})};
     top_ = {graph_.AddNode("Conv", operands, window.ToAttributes()), filters,
             window.OutputSide(top_.side)};
   }

@@ -27,7 +27,6 @@ GSubprocess* WithProgram::Start(const Words& arguments, int terminal) const {
   g_subprocess_launcher_set_cwd(launcher, Path("").c_str());
   g_auto(GStrv) inherited = g_listenv();
   for (const std::string_view name : std::span(inherited, g_strv_length(inherited))) {
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a C string.
     if (!name.ends_with("SAN_OPTIONS")) g_subprocess_launcher_unsetenv(launcher, name.data());
   }
   for (const auto& [name, value] : environment) {
