@@ -73,7 +73,8 @@ TEST_F(RealData, StandardAtTheTurnstile) {
 }
 
 TEST_F(RealData, AKilledFolderEnrolmentKeepsWhatItReportedAndResumes) {
-  LayOutStaff(200);
+  LayOutStaff(201);
+  ASSERT_GT(fs::remove_all(Path("staff/John_McEnroe")), 0U);  // Two faces of one size.
   GSubprocess* process = Start({"enroll", "--from", "staff", "--force", "--json"});
   std::string start(2000, '\0');
   g_input_stream_read_all(g_subprocess_get_stdout_pipe(process), start.data(), start.size(),
