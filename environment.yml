@@ -14,17 +14,21 @@ dependencies:
   - cli11=2.7
   - dlib-cpp=20.0
   - eigen=5.0
+  - ffmpeg=8
   - flatbuffers=25.12
   - glib=2.90
   - indicators=2.3
   - libcurl=8
+  - libjpeg-turbo=3
   - libopenblas=*=openmp*  # The other build starts threads that spin in every process.
   - libopencv=4.13.*=headless*
   - libsodium=1.0
   - libvips=8.18
+  - mosquitto=2.0
   - nlohmann_json=3.12
   - onnxruntime-cpp=1.24.*=*_cpu
   - sqlitecpp=3.3
+  - tomlplusplus=3
   # Named by the pkg-config files of libvips and GLib
   - expat=2
   - zlib=1.3
@@ -33,6 +37,7 @@ dependencies:
   # Tests
   - cpp-httplib=0.43
   - gtest=1.17
+  - mediamtx=1
   # Public-domain portraits for the demo and the tests
   - matplotlib-base=3.11
   - scikit-image=0.26

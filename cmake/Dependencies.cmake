@@ -9,14 +9,22 @@ find_package(httplib REQUIRED)
 find_package(indicators REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(onnxruntime REQUIRED)
-find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
 find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(AvUtil REQUIRED IMPORTED_TARGET libavutil)
 pkg_check_modules(GLib REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(GModule REQUIRED IMPORTED_TARGET gmodule-no-export-2.0)
+pkg_check_modules(Mosquitto REQUIRED IMPORTED_TARGET libmosquitto)
 pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(Vips REQUIRED IMPORTED_TARGET vips-cpp)
+
+# The tests run real servers and FFmpeg, from the environment that holds the libraries.
+pkg_get_variable(LIKENESS_TOOLS libmosquitto prefix)
 
 # Data that Python packages carry: dlib's weights, and two public-domain portraits.
 find_package(Python REQUIRED COMPONENTS Interpreter)

@@ -8,23 +8,37 @@ function(likeness_folder name)
 endfunction()
 
 likeness_folder(core PkgConfig::GLib PkgConfig::Sodium Threads::Threads)
-likeness_folder(image likeness_core PkgConfig::Vips opencv_imgproc opencv_imgcodecs)
+likeness_folder(image likeness_core PkgConfig::TurboJpeg PkgConfig::Vips opencv_imgproc opencv_imgcodecs)
 likeness_folder(network likeness_core onnxruntime::onnxruntime dlib::dlib)
 likeness_folder(models likeness_network CURL::libcurl nlohmann_json::nlohmann_json)
 likeness_folder(face likeness_image likeness_models)
 likeness_folder(match likeness_models Eigen3::Eigen)
 likeness_folder(gallery likeness_core SQLiteCpp)
 likeness_folder(engine likeness_face likeness_match likeness_gallery)
+likeness_folder(staff likeness_engine)
 likeness_folder(evaluate likeness_engine)
-likeness_folder(cli likeness_evaluate CLI11::CLI11 indicators::indicators)
+likeness_folder(video likeness_image PkgConfig::GModule)
+likeness_folder(track likeness_engine likeness_video)
+likeness_folder(gate likeness_track PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
 
+# For programs that use the API in include/likeness.
+add_library(likeness_api INTERFACE)
+target_link_libraries(likeness_api INTERFACE likeness_staff likeness_evaluate likeness_gate)
+add_library(likeness::likeness ALIAS likeness_api)
+
+likeness_folder(cli likeness::likeness CLI11::CLI11 indicators::indicators)
+
+add_library(likeness_ffmpeg MODULE video/ffmpeg/module.cc)
+target_include_directories(likeness_ffmpeg PRIVATE .)
+target_link_libraries(likeness_ffmpeg PRIVATE opencv_imgproc opencv_videoio PkgConfig::AvUtil)
+set_property(TARGET likeness_ffmpeg PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(likeness_video likeness_ffmpeg)
+set_property(SOURCE video/ffmpeg.cc
+             PROPERTY COMPILE_DEFINITIONS LIKENESS_FFMPEG_MODULE="$<TARGET_FILE:likeness_ffmpeg>")
 set_property(SOURCE models/catalogue.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_DATA_FOLDER="${LIKENESS_DATA_FOLDER}")
 set_property(SOURCE cli/arguments.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_VERSION="${PROJECT_VERSION}")
-
-# For programs that use the API in include/likeness.
-add_library(likeness::likeness ALIAS likeness_evaluate)
 
 add_executable(likeness cli/main.cc)
 target_link_libraries(likeness PRIVATE likeness_cli)
@@ -36,6 +50,6 @@ target_link_libraries(likeness_tests PRIVATE likeness::likeness GTest::gmock_mai
 target_compile_options(likeness_tests PRIVATE $<$<CONFIG:Release>:-O1>) # Compiles much faster.
 set_property(SOURCE testing/fixtures.cc testing/program.cc PROPERTY COMPILE_DEFINITIONS
              LIKENESS_SHARED="${LIKENESS_SHARED}" LIKENESS_SOURCE="${PROJECT_SOURCE_DIR}"
-             LIKENESS_PROGRAM="$<TARGET_FILE:likeness>")
+             LIKENESS_PROGRAM="$<TARGET_FILE:likeness>" LIKENESS_TOOLS="${LIKENESS_TOOLS}")
 include(GoogleTest)
 gtest_discover_tests(likeness_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -15,6 +15,7 @@
 #include "likeness/gallery.h"
 #include "likeness/models.h"
 #include "likeness/photo.h"
+#include "likeness/reason.h"
 #include "likeness/threshold.h"
 
 namespace likeness {
@@ -35,28 +36,36 @@ struct EngineOptions {
   void Check() const;
 };
 
+// Whether a face is live, or a print or screen.
+struct Liveness {
+  // From 0 to 1. None for a face that is too close to show its surroundings.
+  std::optional<float> score;
+  bool live = false;
+};
+
+struct DecisionOptions {
+  // Refuses a face that is not live, as kSpoof or kPoorImage. Throws kNoLivenessModel under a pack
+  // that cannot tell.
+  bool liveness = false;
+};
+
 struct EmbeddedFace {
   Face face;
   Flaw flaw = Flaw::kNone;
   std::vector<float> embedding;
   // Of the pack that made the embedding. An engine with another pack refuses the face.
   std::string digest;
+  // Set where it was asked for. Decisions on the face then take it into account.
+  std::optional<Liveness> liveness;
 };
 
 struct Verification {
   bool match = false;
   float score = 0;
   Threshold threshold;
+  Reason reason = Reason::kUnknown;
+  std::optional<Liveness> liveness;
 };
-
-enum class Reason : std::uint8_t {
-  kMatch,
-  kUnknown,
-  // Two people pass, with close scores.
-  kAmbiguous,
-};
-
-[[nodiscard]] std::string_view ToString(Reason reason);
 
 struct Identification {
   Face face;
@@ -66,6 +75,7 @@ struct Identification {
   // The best score in the gallery; none if that is empty.
   std::optional<float> score;
   Threshold threshold;
+  std::optional<Liveness> liveness;
 };
 
 struct EnrollOptions {
@@ -113,27 +123,32 @@ class Engine {
   [[nodiscard]] std::vector<Face> Detect(const Photo& photo,
                                          FaceScope scope = FaceScope::kAll) const;
   [[nodiscard]] std::vector<EmbeddedFace> Embed(const Photo& photo,
-                                                FaceScope scope = FaceScope::kAll) const;
+                                                FaceScope scope = FaceScope::kAll,
+                                                const DecisionOptions& options = {}) const;
 
   // Higher is more alike. Needs no calibration.
   [[nodiscard]] float Score(const EmbeddedFace& probe, const EmbeddedFace& reference) const;
 
   // Throws kPoorImage where neither face would do for enrolment: two poor faces look alike.
-  [[nodiscard]] Verification Verify(const Photo& a, const Photo& b) const;
+  // Liveness is asked of `b` alone, so `a` may be a passport.
+  [[nodiscard]] Verification Verify(const Photo& a, const Photo& b,
+                                    const DecisionOptions& options = {}) const;
   [[nodiscard]] Verification Verify(const EmbeddedFace& a, const EmbeddedFace& b) const;
 
   // Against all the samples of an enrolled person, given by name or id.
-  [[nodiscard]] Verification VerifyPerson(const std::string& who, const Photo& photo) const;
+  [[nodiscard]] Verification VerifyPerson(const std::string& who, const Photo& photo,
+                                          const DecisionOptions& options = {}) const;
 
   [[nodiscard]] std::vector<Identification> Identify(const Photo& photo,
-                                                     FaceScope scope = FaceScope::kAll) const;
+                                                     FaceScope scope = FaceScope::kAll,
+                                                     const DecisionOptions& options = {}) const;
   [[nodiscard]] Identification Identify(const EmbeddedFace& face) const;
 
   // Loads the gallery ahead of the first search, and throws whatever would fail every search.
-  void PrepareToIdentify() const;
+  void PrepareToIdentify(const DecisionOptions& options = {}) const;
 
-  // Adds all of `photos` to a new or known person, or none. Unless forced, throws kPoorImage,
-  // kWrongPerson or kDuplicatePerson.
+  // Adds all of `photos` to a new person, or one known by name or id, or adds none. Unless forced,
+  // throws kPoorImage, kWrongPerson or kDuplicatePerson.
   Enrollment Enroll(const std::string& name, const std::vector<Photo>& photos,
                     const EnrollOptions& options = {});
 
@@ -143,9 +158,12 @@ class Engine {
   void EnrollMany(std::span<const PersonPhotos> people, const EnrollOptions& options,
                   const std::function<void(const EnrollReport&)>& report);
 
+  // For the library's own use.
+  struct Parts;
+  [[nodiscard]] Parts& parts() const { return *parts_; }
+
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace likeness

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "likeness/engine.h"
@@ -53,6 +55,27 @@ struct PairsReport {
 // LFW's protocol, on each photo's main face. Needs two folds or more.
 [[nodiscard]] PairsReport EvaluatePairs(const Engine& engine, std::span<const PhotoPair> pairs,
                                         const Progress& progress = {});
+
+struct LivenessReport {
+  struct Tally {
+    std::size_t photos = 0;
+    // As live. A photo with no face, or with one that is too close, is not.
+    std::size_t accepted = 0;
+    std::size_t without_face = 0;
+    std::size_t too_close = 0;
+  };
+  Tally live;
+  // By the name of their folder.
+  std::map<std::string, Tally> attacks;
+  // Files that could not be read, which count as having no face.
+  std::vector<PhotoFailure> failures;
+};
+
+// Checks the main face of each photo in folder/live and folder/attack. docs/liveness.md lists other
+// names for the two. Throws kNoLivenessModel or kInvalidData.
+[[nodiscard]] LivenessReport EvaluateLiveness(const Engine& engine,
+                                              const std::filesystem::path& folder,
+                                              const Progress& progress = {});
 
 struct CalibrationReport {
   std::size_t people = 0;

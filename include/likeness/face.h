@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace likeness {
 
@@ -30,8 +31,21 @@ struct Face {
   bool contested = false;
 };
 
-// Why a face would make a poor sample.
-enum class Flaw : std::uint8_t { kNone, kTiny, kCutOff, kBadlyLit, kSideOn, kBlurred, kUnclear };
+// Why a face would make a poor sample, or cannot be checked for liveness.
+enum class Flaw : std::uint8_t {
+  kNone,
+  kTiny,
+  kCutOff,
+  kBadlyLit,
+  kSideOn,
+  kBlurred,
+  kUnclear,
+  // For liveness only: too little shows around the face.
+  kTooClose,
+};
+
+// The stable spelling, such as "side_on"; empty for kNone.
+[[nodiscard]] std::string_view ToString(Flaw flaw);
 
 enum class FaceScope : std::uint8_t {
   // Every face of 40 pixels or more, largest first.

@@ -2,17 +2,23 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
+
+#include "likeness/access.h"
+#include "likeness/events.h"
 
 namespace likeness {
 
 struct Person {
   // Random, and the same for as long as the person is enrolled.
   std::string id;
+  // Two people from a staff list may share one.
   std::string name;
   std::size_t samples = 0;
+  Access access;
 };
 
 // One enrolled photo of a person.
@@ -29,7 +35,8 @@ struct SampleInfo {
 // The people in a gallery file. Needs no model pack; Engine enrols them. Safe to share between
 // threads, and other processes may use the file meanwhile.
 //
-// `who` is a name or an id; each call throws kUnknownPerson where it is neither.
+// `who` is an id, a name or a staff id. Each call throws kUnknownPerson where it is none, and
+// kAmbiguousPerson for a name that is shared.
 class Gallery {
  public:
   // Throws kGalleryNotFound, or kGalleryUnusable for a file that is damaged, newer or no gallery.
@@ -46,11 +53,21 @@ class Gallery {
   [[nodiscard]] Person Find(const std::string& who) const;
   [[nodiscard]] std::vector<SampleInfo> Samples(const std::string& who) const;
 
+  // Adds a person with no photo, who enters by badge. Throws kNameTaken, or as Set does.
+  Person Add(const std::string& name, const AccessChange& access);
+
+  // Throws kBadgeTaken or kInvalidArgument, and then changes nothing.
+  Person Set(const std::string& who, const AccessChange& change);
+
   // Throws kNameTaken.
   Person Rename(const std::string& who, const std::string& name);
 
   // Also erases the person's name, crops and embeddings from the gallery's files.
   Person Remove(const std::string& who);
+
+  // Visits the gates' decisions, oldest first, having deleted those that have expired. `visit` must
+  // not use this gallery.
+  void Events(EventFilter filter, const std::function<void(const Event&)>& visit);
 
  private:
   struct State;

@@ -6,8 +6,11 @@
 
 #include <format>
 #include <iostream>
+#include <sstream>
 
 #include "cli/commands.h"
+#include "core/pattern.h"
+#include "likeness/gate.h"
 
 namespace likeness::cli {
 namespace {
@@ -16,6 +19,7 @@ constexpr const char* kOverview = R"(Examples:
   likeness verify passport.jpg selfie.jpg
   likeness enroll "Ada Lovelace" ada.jpg
   likeness identify door.jpg
+  likeness gate --camera 0 --on-grant ./open-door
 
 Options go after the command. `likeness COMMAND --help` lists them, with examples.
 Exit status: 0 done or matched, 1 `verify` did not match, 2 an error.)";
@@ -28,6 +32,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     AddDecisions();
     AddBatches();
+    AddGate();
     AddPeople();
     AddModels();
     AddMeasures();
@@ -40,11 +45,13 @@ class CommandLine {
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return [](const Arguments&, Console&) { return kDone; };
-    } catch (const CLI::ParseError& failure) {
+    } catch (const std::exception& failure) {
       // An error may come before --json is read.
       arguments_.json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
-      throw Error(ErrorCode::kInvalidArgument,
-                  std::format("{}. Run `{} --help`.", failure.what(), Path()));
+      const std::string cause = WithoutPasswords(failure.what());
+      throw Error(
+          ErrorCode::kInvalidArgument,
+          std::format("{}{} Run `{} --help`.", cause, cause.ends_with('.') ? "" : ".", Path()));
     }
     if (chosen_) return chosen_;
     std::cerr << app_.help();
@@ -99,28 +106,56 @@ class CommandLine {
                            "  likeness verify passport.jpg selfie.jpg\n"
                            "  likeness verify --person \"Ada Lovelace\" door.jpg\n"
                            "  likeness verify a.jpg group.jpg --face 2 --false-accept-rate 1e-5");
-    verify->add_option("photos", arguments_.photos, "Two photos, or one with --person")->required();
+    verify
+        ->add_option("photos", arguments_.photos, "Two photos; or with --person a photo or a video")
+        ->required();
     verify->add_option("--person", arguments_.person, "The enrolled person that the photo claims")
         ->type_name("NAME");
     AddFaceChoice(verify);
+    verify->add_flag("--liveness", arguments_.liveness,
+                     "Refuse the last photo if it shows a print or a screen");
 
     CLI::App* enroll = Add(app_, "enroll", "Add a person, or more photos of one", RunEnroll,
                            "  likeness enroll \"Ada Lovelace\" ada.jpg\n"
-                           "  likeness enroll --from staff/     (run it again to resume)");
-    CLI::Option* name = enroll->add_option("name", arguments_.name, "The person's name");
-    enroll->add_option("photos", arguments_.photos, "Photos or folders; all are taken, or none");
+                           "  likeness enroll --from staff/     (run it again to resume)\n"
+                           "  likeness enroll --csv staff.csv --sync --dry-run\n"
+                           "  likeness enroll \"Ada Lovelace\" --camera 0");
+    CLI::Option* name = enroll->add_option("name", arguments_.name, "The person's name or id");
+    CLI::Option* photos = enroll->add_option("photos", arguments_.photos,
+                                             "Photos or folders; all are taken, or none");
     AddFaceChoice(enroll);
     enroll->add_option("--from", arguments_.from, "Everyone in DIR/Name/*.jpg and DIR/Name.jpg")
         ->type_name("DIR")
         ->excludes(name, "--face");
+    enroll
+        ->add_option("--camera", arguments_.camera,
+                     "Take the photo from a camera or video, as for `gate`")
+        ->type_name("SOURCE")
+        ->needs(name)
+        ->excludes(photos, "--face");
+    CLI::Option* list = enroll
+                            ->add_option("--csv", arguments_.staff_list,
+                                         "A staff list with the columns id, name, badge and photo")
+                            ->type_name("FILE")
+                            ->excludes(name, "--face", "--from");
+    enroll->add_flag("--dry-run", arguments_.staff.dry_run, "Show what the list would change")
+        ->needs(list);
+    enroll->add_flag("--sync", arguments_.staff.sync, "Suspend staff who are no longer in the list")
+        ->needs(list);
+    enroll
+        ->add_option("--max-suspended", arguments_.staff.most_suspended,
+                     "Refuse a list that suspends more; by default half the staff, or 10")
+        ->type_name("N")
+        ->needs("--sync");
     enroll->add_flag("--force", arguments_.force,
                      "Take a photo that is poor, unlike the person, or like someone else (twins)");
   }
 
   void AddBatches() {
-    CLI::App* identify =
-        Add(app_, "identify", "Name each face, or call it unknown", RunIdentify,
-            "  likeness identify door.jpg\n  likeness identify photos/ --annotate marked/ --json");
+    CLI::App* identify = Add(app_, "identify", "Name each face, or call it unknown", RunIdentify,
+                             "  likeness identify door.jpg\n  likeness identify photos/ --annotate "
+                             "marked/ --json\n  likeness identify lobby.mp4 --liveness");
+    identify->add_flag("--liveness", arguments_.liveness, "Give no name to a print or a screen");
     identify->add_option("--annotate", arguments_.output_folder, "Save copies with boxes and names")
         ->type_name("DIR");
     for (CLI::App* app : {identify,
@@ -128,14 +163,96 @@ class CommandLine {
                               "  likeness detect group.jpg"),
                           Add(app_, "embed", "Print each face's embedding", RunEmbed,
                               "  likeness embed photos/ --main-face --json > embeddings.jsonl")}) {
-      app->add_option("photos", arguments_.photos, "Photos or folders")->required();
+      app->add_option("photos", arguments_.photos,
+                      app == identify ? "Photos, folders or videos" : "Photos or folders")
+          ->required();
       app->add_flag("--main-face", arguments_.main_face,
                     "Only the face that leads in size and nearness to the centre; faster");
     }
   }
 
+  // An option whose text goes to `take`.
+  static CLI::Option* AddText(CLI::App* app, const std::string& flag, const char* type,
+                              const char* help,
+                              const std::function<void(const std::string&)>& take) {
+    return app->add_option_function<std::string>(flag, take, help)->type_name(type);
+  }
+
+  void AddGate() {
+    CLI::App* gate = Add(app_, "gate", "Watch a door, and open it for the right people", RunGate,
+                         "  likeness gate --camera 0 --on-grant ./open-door\n"
+                         "  likeness gate --camera clip.mp4 --annotate seen.mp4\n"
+                         "  likeness gate --config gate.toml --test-output\n\n"
+                         "LIKENESS_CAMERA, LIKENESS_WEBHOOK_SECRET and LIKENESS_MQTT keep "
+                         "passwords off the command line.\n"
+                         "An emergency exit must never depend on Likeness.");
+    gate->add_option("--config", arguments_.config,
+                     "A TOML file that holds any of these settings, for one door or several")
+        ->type_name("FILE");
+    for (const DoorSetting& setting : AllDoorSettings()) {
+      AddText(gate, std::string("--") + setting.name, setting.value, setting.help,
+              [this, &setting](const std::string& text) {
+                arguments_.door_settings[setting.name] = text;
+              });
+    }
+    gate->get_option("--camera")->envname("LIKENESS_CAMERA");
+    gate->get_option("--webhook-secret")->envname("LIKENESS_WEBHOOK_SECRET");
+    gate->get_option("--mqtt")->envname("LIKENESS_MQTT");
+    gate->add_flag("--test-output", arguments_.test_output,
+                   "Send each output a test, which opens the door, and end");
+
+    CLI::App* events = Add(app_, "events", "Show the gates' decisions", RunEvents,
+                           "  likeness events --person Ada --since 7d\n"
+                           "  likeness events --decision denied --csv > refusals.csv");
+    EventFilter& filter = arguments_.filter;
+    events->add_option("--person", filter.person, "Those that name them, or may have been them")
+        ->type_name("NAME");
+    events->add_option("--door", filter.door)->type_name("NAME");
+    AddText(events, "--decision", "WORD", "", [&](const std::string& text) {
+      filter.granted = text == "granted";
+    })->check(CLI::IsMember({"granted", "denied"}));
+    AddText(events, "--reason", "WORD",
+            "match, unknown, ambiguous, spoof, poor_image or not_allowed",
+            [&](const std::string& text) { filter.reason = ParseReason(text); });
+    events
+        ->add_option("--since", filter.since,
+                     "2030-01-31, 2030-01-31T08:15 (local), or an age: 7d, 12h, 30m")
+        ->type_name("TIME");
+    events->add_option("--until", filter.until, "Likewise, and inclusive")->type_name("TIME");
+    events->add_option("--limit", filter.limit, "Only the newest")->type_name("N");
+    events->add_flag("--csv", arguments_.csv, "Print CSV that is safe to open in a spreadsheet");
+    events
+        ->add_option("--crops", arguments_.output_folder,
+                     "Save the faces of a gate with --keep-faces on")
+        ->type_name("DIR");
+  }
+
+  void AddAccess(CLI::App* app) {
+    AccessChange& access = arguments_.access;
+    // An empty value, as from a variable that is unset, must not lift a limit.
+    const auto unless = [](const std::string& text, const char* nothing) {
+      if (text.empty())
+        throw CLI::ValidationError(
+            std::format("a value is empty; to clear one, give `{}`", nothing));
+      return text == nothing ? "" : text;
+    };
+    AddText(app, "--badge", "NUMBER", "As the reader types it, or none",
+            [&, unless](const std::string& text) { access.badge = unless(text, "none"); });
+    AddText(app, "--valid-until", "DAY", "The last day, as 2030-01-31, or none",
+            [&, unless](const std::string& text) { access.valid_until = unless(text, "none"); });
+    AddText(app, "--doors", "A,B", "The doors that they may use, or all",
+            [&, unless](const std::string& text) {
+              std::istringstream doors(unless(text, "all"));
+              std::vector<std::string>& names = access.doors.emplace();
+              for (std::string door; std::getline(doors, door, ',');) names.push_back(door);
+            });
+    AddText(app, "--mode", "MODE",
+            "face (as each door asks), badge+face (for twins) or badge (with no face)",
+            [&](const std::string& text) { access.mode = ParseMode(text); });
+  }
+
   void AddPeople() {
-    CLI::App& people = *app_.add_subcommand("people", "List, show, rename or remove people");
+    CLI::App& people = *app_.add_subcommand("people", "List, show, change or remove people");
     people.require_subcommand(1);
     people.footer("Examples:\n  likeness people list\n  likeness people remove Ada");
     Add(people, "list", "List everyone", RunPeopleList, "  likeness people list --json");
@@ -143,11 +260,25 @@ class CommandLine {
                          "  likeness people show Ada --crops ada/");
     show->add_option("--crops", arguments_.output_folder, "Save the stored face crops")
         ->type_name("DIR");
+    CLI::App* add = Add(people, "add", "Add a person who enters by badge, with no photo",
+                        RunPeopleAdd, "  likeness people add \"Grace Hopper\" --badge 1042");
+    add->add_option("name", arguments_.name, "The person's name")->required();
+    AddAccess(add);
+    CLI::App* set =
+        Add(people, "set", "Change where, when and how a person may enter", RunPeopleSet,
+            "  likeness people set Ada --suspend\n"
+            "  likeness people set Ada --badge 1815 --mode badge+face --doors lobby,lab");
+    AddAccess(set);
+    set->add_flag_callback(
+        "--suspend", [this] { arguments_.access.suspended = true; }, "Refuse them at every door");
+    set->add_flag_callback(
+           "--resume", [this] { arguments_.access.suspended = false; }, "End a suspension")
+        ->excludes("--suspend");
     CLI::App* rename = Add(people, "rename", "Change a name; the id stays", RunPeopleRename,
                            "  likeness people rename Ada \"Ada Lovelace\"");
     CLI::App* remove = Add(people, "remove", "Erase a person from the gallery", RunPeopleRemove,
                            "  likeness people remove Ada");
-    for (CLI::App* app : {show, rename, remove}) {
+    for (CLI::App* app : {show, set, rename, remove}) {
       app->add_option("name", arguments_.name, "The person's name or id")->required();
     }
     rename->add_option("new-name", arguments_.new_name)->required();
@@ -192,14 +323,18 @@ class CommandLine {
   }
 
   void AddMeasures() {
-    CLI::App* evaluate = Add(app_, "evaluate", "Measure accuracy on pairs of photos", RunEvaluate,
-                             "  likeness evaluate --pairs lfw/pairs.txt --images lfw/images");
-    evaluate->add_option("--pairs", arguments_.pairs, "A list in the form of LFW's pairs.txt")
-        ->type_name("FILE")
-        ->required();
-    evaluate->add_option("--images", arguments_.folder, "Holds Name/Name_0001.jpg")
+    CLI::App* evaluate = Add(app_, "evaluate", "Measure recognition or liveness", RunEvaluate,
+                             "  likeness evaluate --pairs lfw/pairs.txt --images lfw/images\n"
+                             "  likeness evaluate --liveness frames/");
+    CLI::Option* pairs =
+        evaluate->add_option("--pairs", arguments_.pairs, "A list in the form of LFW's pairs.txt")
+            ->type_name("FILE");
+    pairs->needs(evaluate->add_option("--images", arguments_.folder, "Holds Name/Name_0001.jpg")
+                     ->type_name("DIR")
+                     ->needs(pairs));
+    evaluate->add_option("--liveness", arguments_.from, "Holds photos in live/ and attack/")
         ->type_name("DIR")
-        ->required();
+        ->excludes(pairs);
 
     Add(app_, "calibrate", "Let a pack from `models add` decide", RunCalibrate,
         "  likeness calibrate staff/ --model arcface")

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "likeness/engine.h"
+#include "likeness/staff.h"
 
 namespace likeness::cli {
 
@@ -27,7 +29,19 @@ struct Arguments {
   std::vector<int> faces;
   bool force = false;
   bool main_face = false;
+  bool liveness = false;
   std::string output_folder;
+
+  std::optional<std::string> camera;
+  std::optional<std::string> staff_list;
+  StaffOptions staff;
+  AccessChange access;
+
+  std::string config;
+  std::map<std::string, std::string> door_settings;
+  bool test_output = false;
+  EventFilter filter;
+  bool csv = false;
 
   std::string pairs;
   std::string folder;

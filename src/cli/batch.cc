@@ -1,40 +1,20 @@
 // identify, detect and embed: the commands that report every face of many photos.
 
-#include <cmath>
+#include <algorithm>
 #include <format>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/faces.h"
 #include "likeness/annotate.h"
 
 namespace likeness::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// One face, in both forms.
-struct FaceReport {
-  Json object;
-  std::string text;
-};
-
-FaceReport Locate(const Face& face) {
-  const auto [x, y, width, height] = face.box;
-  const long left = std::lround(x);
-  const long top = std::lround(y);
-  // Rounding never takes the box past the photo's edge.
-  const long wide = std::min(std::lround(width), std::lround(x + width) - left);
-  const long high = std::min(std::lround(height), std::lround(y + height) - top);
-  FaceReport report = {{{"box", {left, top, wide, high}}},
-                       std::format("{} x {} at x={}, y={}", wide, high, left, top)};
-  if (face.contested) {
-    report.object["contested"] = true;
-    report.text += ", not clearly the main face";
-  }
-  return report;
-}
 
 std::vector<fs::path> ListAll(const Arguments& arguments) {
   std::vector<fs::path> photos;
@@ -54,22 +34,14 @@ FaceScope Scope(const Arguments& arguments) {
 }
 
 int RunBatch(const Engine& engine, const std::vector<fs::path>& photos, Console& console,
-             const std::function<std::vector<FaceReport>(std::size_t)>& work) {
+             const std::function<Findings(std::size_t)>& work) {
   int status = kDone;
-  const auto print = [&](std::size_t i, Outcome<std::vector<FaceReport>> outcome) {
-    const std::string photo = photos[i];
+  const auto print = [&](std::size_t i, const Outcome<Findings>& outcome) {
     if (outcome.error) {
-      console.Fail(*outcome.error, {{"photo", photo}});
+      console.Fail(*outcome.error, {{IsVideo(photos[i]) ? "video" : "photo", photos[i]}});
       status = kFailed;
     } else {
-      Json object = {{"photo", photo}, {"faces", Json::array()}};
-      Lines lines;
-      for (FaceReport& face : outcome.value) {
-        object["faces"].push_back(std::move(face.object));
-        lines.push_back(std::format("{}: face {}: {}", photo, lines.size() + 1, face.text));
-      }
-      if (lines.empty()) lines.push_back(photo + ": no face");
-      console.Print(object, lines);
+      console.Print(outcome.value.object, outcome.value.lines);
     }
     console.ShowProgress(i + 1, photos.size());
   };
@@ -93,44 +65,33 @@ std::vector<fs::path> NameCopies(const std::vector<fs::path>& photos, const fs::
   return copies;
 }
 
-std::string Label(const Identification& result) {
-  if (result.person) return result.person->name;
-  return result.reason == Reason::kAmbiguous ? "unknown (ambiguous)" : "unknown";
-}
-
-FaceReport Report(const Identification& result) {
-  FaceReport report = Locate(result.face);
-  Json& object = report.object;
-  object["person"] = result.person ? Json(result.person->name) : Json();
-  object["score"] = result.score ? Json(RoundedScore(*result.score)) : Json();
-  object.update(ToJson(result.threshold));
-  object["reason"] = ToString(result.reason);
-  object["id"] = result.person ? Json(result.person->id) : Json();
-  const std::string evidence =
-      result.score ? std::format("score {:.3f} ({})", *result.score, Describe(result.threshold))
-                   : "nobody is enrolled";
-  report.text = std::format("{}; {}; {}", Label(result), report.text, evidence);
-  return report;
-}
-
 }  // namespace
 
 int RunIdentify(const Arguments& arguments, Console& console) {
   const std::vector<fs::path> photos = ListAll(arguments);
   const Engine engine = OpenEngine(arguments, Needs::kGallery, console);
-  engine.PrepareToIdentify();
+  const DecisionOptions options = {arguments.liveness};
+  engine.PrepareToIdentify(options);
   std::vector<fs::path> copies;
   if (!arguments.output_folder.empty()) copies = NameCopies(photos, arguments.output_folder);
+  // A folder stands for its photos, so only a file that is named is taken as a video.
+  const std::set<fs::path> named(arguments.photos.begin(), arguments.photos.end());
   return RunBatch(engine, photos, console, [&](std::size_t i) {
+    if (named.contains(photos[i]) && IsVideo(photos[i])) {
+      VideoOptions video = {.liveness = arguments.liveness, .main_face = arguments.main_face};
+      if (!copies.empty()) video.annotate = fs::path(copies[i]).replace_extension("mp4");
+      return OfVideo(photos[i], IdentifyVideo(engine, photos[i], video,
+                                              photos.size() == 1 ? console.progress() : nullptr));
+    }
     const Photo photo = Photo(photos[i]).Loaded();
     std::vector<FaceReport> reports;
     std::vector<Annotation> annotations;
-    for (const Identification& result : engine.Identify(photo, Scope(arguments))) {
+    for (const Identification& result : engine.Identify(photo, Scope(arguments), options)) {
       reports.push_back(Report(result));
       annotations.push_back({result.face.box, Label(result), result.person.has_value()});
     }
     if (!copies.empty()) SaveAnnotated(photo, annotations, copies[i]);
-    return reports;
+    return OfPhoto(photos[i], std::move(reports));
   });
 }
 
@@ -147,7 +108,7 @@ int RunDetect(const Arguments& arguments, Console& console) {
       report.object["confidence"] = Rounded(face.confidence, 3);
       report.text += std::format("; confidence {:.2f}", face.confidence);
     }
-    return reports;
+    return OfPhoto(photos[i], std::move(reports));
   });
 }
 
@@ -162,7 +123,7 @@ int RunEmbed(const Arguments& arguments, Console& console) {
       for (const float value : face.embedding) values.push_back(Rounded(value, 7));
       if (!console.json()) report.text += "; " + values.dump();
     }
-    return reports;
+    return OfPhoto(photos[i], std::move(reports));
   });
 }
 

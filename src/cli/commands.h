@@ -7,6 +7,10 @@ namespace likeness::cli {
 
 int RunVerify(const Arguments& arguments, Console& console);
 int RunEnroll(const Arguments& arguments, Console& console);
+int RunEnrollStaff(const std::string& list, const Arguments& arguments, Console& console);
+
+int RunGate(const Arguments& arguments, Console& console);
+int RunEvents(const Arguments& arguments, Console& console);
 
 int RunIdentify(const Arguments& arguments, Console& console);
 int RunDetect(const Arguments& arguments, Console& console);
@@ -14,6 +18,8 @@ int RunEmbed(const Arguments& arguments, Console& console);
 
 int RunPeopleList(const Arguments& arguments, Console& console);
 int RunPeopleShow(const Arguments& arguments, Console& console);
+int RunPeopleAdd(const Arguments& arguments, Console& console);
+int RunPeopleSet(const Arguments& arguments, Console& console);
 int RunPeopleRename(const Arguments& arguments, Console& console);
 int RunPeopleRemove(const Arguments& arguments, Console& console);
 

@@ -22,16 +22,6 @@ class Commands : public WithProgram {
     Put("couple.jpg", EncodeJpeg(Couple()));
     Put("wall.jpg", EncodeJpeg(cv::Mat::zeros(200, 200, CV_8UC3)));
   }
-
-  // The command must fail, and say so on both streams.
-  std::string Code(Words arguments) {
-    arguments.emplace_back("--json");
-    const Ran ran = Run(arguments);
-    EXPECT_EQ(ran.status, 2);
-    const Json error = ran.Object().at("error");
-    EXPECT_THAT(ran.err, HasSubstr(error.at("message").get<std::string>()));
-    return error.at("code");
-  }
 };
 
 TEST_F(Commands, VerifyAnswersInItsStatusAndStatesItsRate) {
@@ -214,7 +204,7 @@ TEST_F(Commands, ProgressIsDrawnOnATerminalOnly) {
 TEST_F(Commands, EachHasHelpWithExamples) {
   const std::string overview = Run({"--help"}).out;
   for (const std::string command : {"verify", "enroll", "identify", "detect", "embed", "people",
-                                    "models", "evaluate", "calibrate"}) {
+                                    "models", "evaluate", "calibrate", "gate", "events"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     const Ran help = Run({command, "--help"});
     EXPECT_EQ(help.status, 0);

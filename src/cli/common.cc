@@ -3,6 +3,8 @@
 #include <cmath>
 #include <format>
 
+#include "core/files.h"
+
 namespace likeness::cli {
 
 std::filesystem::path GalleryFile(const Arguments& arguments) {
@@ -24,13 +26,29 @@ Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console) {
   return engine;
 }
 
+std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,
+                     const std::string& jpeg) {
+  const std::filesystem::path file = folder / (id + ".jpg");
+  std::filesystem::create_directories(folder);
+  WriteFile(file, jpeg, 0600);
+  return file;
+}
+
 double Rounded(double value, int decimals) {
   const double factor = std::pow(10.0, decimals);
   return std::round(value * factor) / factor;
 }
 
 Json ToJson(const Person& person) {
-  return {{"id", person.id}, {"person", person.name}, {"samples", person.samples}};
+  Json object = {{"id", person.id}, {"person", person.name}, {"samples", person.samples}};
+  const Access& access = person.access;
+  if (!access.staff_id.empty()) object["staff_id"] = access.staff_id;
+  if (!access.badge.empty()) object["badge"] = access.badge;
+  if (access.suspension != Suspension::kNone) object["suspended"] = true;
+  if (!access.valid_until.empty()) object["valid_until"] = access.valid_until;
+  if (!access.doors.empty()) object["doors"] = access.doors;
+  if (access.mode != Mode::kFace) object["mode"] = ToString(access.mode);
+  return object;
 }
 
 Json ToJson(const Threshold& threshold) {

@@ -29,6 +29,7 @@ class Console {
   ~Console();
 
   [[nodiscard]] bool json() const { return json_; }
+  void UseJson(bool json = true) { json_ = json; }
 
   // One result, in the form that was asked for. Throws kIo if stdout does not take it.
   void Print(const Json& object, const Lines& lines);

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/faces.h"
 
 namespace likeness::cli {
 namespace {
@@ -39,6 +40,21 @@ std::vector<Photo> ChooseFaces(const Engine& engine, std::vector<Photo> photos,
   }
   *meant[0] = meant[0]->WithFace(faces[0]);
   return photos;
+}
+
+int PrintVerification(const Verification& result, const Engine& engine, Findings tracks,
+                      Console& console) {
+  FaceReport report = {{{"match", result.match}, {"score", RoundedScore(result.score)}},
+                       std::format("{}: score {:.3f} ({})", result.match ? "Match" : "No match",
+                                   result.score, Describe(result.threshold))};
+  report.object.update(ToJson(result.threshold));
+  report.object["reason"] = ToString(result.reason);
+  report.object["model"] = engine.model().name;
+  AddLiveness(result.liveness, report);
+  report.object.update(tracks.object);
+  tracks.lines.push_back(report.text);
+  console.Print(report.object, tracks.lines);
+  return result.match ? kDone : kNoMatch;
 }
 
 void PrintEnrollment(const Enrollment& enrollment, Console& console) {
@@ -82,29 +98,36 @@ int RunVerify(const Arguments& arguments, Console& console) {
   }
   const Engine engine =
       OpenEngine(arguments, arguments.person ? Needs::kGallery : Needs::kPhotosOnly, console);
+  if (arguments.person && IsVideo(arguments.photos[0])) {
+    if (!arguments.faces.empty()) Refuse("every face in a video is tried. Leave out --face.");
+    const std::string& video = arguments.photos[0];
+    const auto [overall, tracks] =
+        VerifyVideo(engine, *arguments.person, video, {arguments.liveness}, console.progress());
+    return PrintVerification(overall, engine, OfVideo(video, tracks), console);
+  }
   const std::vector<Photo> photos =
       ChooseFaces(engine, {arguments.photos.begin(), arguments.photos.end()}, arguments.faces);
-  const auto [match, score, threshold] = arguments.person
-                                             ? engine.VerifyPerson(*arguments.person, photos[0])
-                                             : engine.Verify(photos[0], photos[1]);
-  Json object = {{"match", match}, {"score", RoundedScore(score)}};
-  object.update(ToJson(threshold));
-  object["model"] = engine.model().name;
-  console.Print(object, {std::format("{}: score {:.3f} ({})", match ? "Match" : "No match", score,
-                                     Describe(threshold))});
-  return match ? kDone : kNoMatch;
+  const DecisionOptions options = {arguments.liveness};
+  return PrintVerification(arguments.person
+                               ? engine.VerifyPerson(*arguments.person, photos[0], options)
+                               : engine.Verify(photos[0], photos[1], options),
+                           engine, {Json::object()}, console);
 }
 
 int RunEnroll(const Arguments& arguments, Console& console) {
   if (arguments.from) return EnrollFolder(*arguments.from, arguments, console);
+  if (arguments.staff_list) return RunEnrollStaff(*arguments.staff_list, arguments, console);
   std::vector<Photo> photos;
   for (const std::string& path : arguments.photos) {
     for (const std::filesystem::path& photo : ListPhotos(path)) photos.emplace_back(photo);
   }
-  if (photos.empty()) {
-    Refuse("give a name and at least one photo, or --from DIR. Run `likeness enroll --help`.");
+  if (photos.empty() && !arguments.camera) {
+    Refuse(
+        "give a name and a photo or --camera; or --from DIR; or --csv FILE. Run `likeness enroll "
+        "--help`.");
   }
   Engine engine = OpenEngine(arguments, Needs::kGallery, console);
+  if (arguments.camera) photos = {TakePhoto(engine, *arguments.camera)};
   photos = ChooseFaces(engine, std::move(photos), arguments.faces);
   PrintEnrollment(engine.Enroll(arguments.name, photos, {arguments.force}), console);
   return kDone;

@@ -23,9 +23,53 @@ int ReportFailures(const std::vector<PhotoFailure>& failures, Console& console) 
   return status;
 }
 
+Json ToJson(const LivenessReport::Tally& tally) {
+  return {{"photos", tally.photos},
+          {"accepted", tally.accepted},
+          {"without_face", tally.without_face},
+          {"too_close", tally.too_close}};
+}
+
+int EvaluateLivenessIn(const std::string& folder, const Arguments& arguments, Console& console) {
+  const Engine engine = OpenEngine(arguments, Needs::kPhotosOnly, console);
+  const LivenessReport report = EvaluateLiveness(engine, folder, console.progress());
+  const int status = ReportFailures(report.failures, console);
+  Json object = {{"apcer", nullptr},
+                 {"bpcer", nullptr},
+                 {"live", ToJson(report.live)},
+                 {"attacks", Json::object()},
+                 {"model", engine.model().name}};
+  Lines lines;
+  const auto add = [&](const std::string& measure, std::size_t errors,
+                       const LivenessReport::Tally& tally) {
+    const double rate = static_cast<double>(errors) / static_cast<double>(tally.photos);
+    lines.push_back(std::format("{}: {} of {} ({:.2f}%); {} with no face, {} too close", measure,
+                                Count(errors, ""), Count(tally.photos, ""), 100 * rate,
+                                tally.without_face, tally.too_close));
+    return Json(Rounded(rate, 6));
+  };
+  for (const auto& [kind, tally] : report.attacks) {
+    object["attacks"][kind] = ToJson(tally);
+    // The worst kind counts, as in ISO/IEC 30107-3. Null is less than any number.
+    object["apcer"] =
+        std::max(object["apcer"],
+                 add(std::format("Attacks accepted (APCER) in {}", kind), tally.accepted, tally));
+  }
+  if (const auto& live = report.live; live.photos > 0) {
+    object["bpcer"] = add("Live people rejected (BPCER)", live.photos - live.accepted, live);
+  }
+  console.Print(object, lines);
+  return status;
+}
+
 }  // namespace
 
 int RunEvaluate(const Arguments& arguments, Console& console) {
+  if (arguments.from) return EvaluateLivenessIn(*arguments.from, arguments, console);
+  if (arguments.pairs.empty()) {
+    throw Error(ErrorCode::kInvalidArgument,
+                "give --pairs FILE and --images DIR, or --liveness DIR.");
+  }
   const std::vector<PhotoPair> pairs = ReadPairs(arguments.pairs, arguments.folder);
   const Engine engine = OpenEngine(arguments, Needs::kPhotosOnly, console);
   const PairsReport report = EvaluatePairs(engine, pairs, console.progress());

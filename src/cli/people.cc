@@ -2,13 +2,22 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "core/files.h"
 
 namespace likeness::cli {
 namespace {
 
 std::string Summary(const Person& person) {
-  return std::format("{}  {}  ({})", person.id, person.name, Count(person.samples, "photo"));
+  const Access& access = person.access;
+  std::string facts = Count(person.samples, "photo");
+  if (!access.staff_id.empty()) facts += "; staff id " + access.staff_id;
+  if (!access.badge.empty()) facts += "; badge " + access.badge;
+  if (access.mode != Mode::kFace) facts += std::format("; mode {}", ToString(access.mode));
+  for (const std::string& door : access.doors)
+    facts += (&door == access.doors.data() ? "; only at " : ", ") + door;
+  if (!access.valid_until.empty()) facts += "; valid until " + access.valid_until;
+  if (access.suspension != Suspension::kNone) facts += "; suspended";
+  if (access.suspension == Suspension::kBySync) facts += " on leaving the staff list";
+  return std::format("{}  {}  ({})", person.id, person.name, facts);
 }
 
 }  // namespace
@@ -25,22 +34,39 @@ int RunPeopleShow(const Arguments& arguments, Console& console) {
   const Gallery gallery(GalleryFile(arguments));
   const Person person = gallery.Find(arguments.name);
   Json object = ToJson(person);
+  object["enrolments"] = Json::array();
   Lines lines = {Summary(person)};
   for (const SampleInfo& sample : gallery.Samples(person.id)) {
     Json entry = {
         {"id", sample.id}, {"enrolled_at", sample.enrolled_at}, {"forced", sample.forced}};
     lines.push_back(std::format("  photo enrolled at {}{}", sample.enrolled_at,
                                 sample.forced ? ", with --force" : ""));
-    if (const std::filesystem::path folder = arguments.output_folder; !folder.empty()) {
-      const std::filesystem::path file = folder / (sample.id + ".jpg");
-      std::filesystem::create_directories(folder);
-      WriteFile(file, sample.crop, 0600);
+    if (!arguments.output_folder.empty()) {
+      const std::string file = SaveCrop(arguments.output_folder, sample.id, sample.crop);
       entry["crop"] = file;
-      lines.back() += ": " + file.string();
+      lines.back() += ": " + file;
     }
     object["enrolments"].push_back(entry);
   }
   console.Print(object, lines);
+  return kDone;
+}
+
+int RunPeopleAdd(const Arguments& arguments, Console& console) {
+  AccessChange access = arguments.access;
+  access.mode = access.mode.value_or(Mode::kBadge);
+  const Person person = Gallery(GalleryFile(arguments)).Add(arguments.name, access);
+  console.Print(ToJson(person), {Summary(person)});
+  return kDone;
+}
+
+int RunPeopleSet(const Arguments& arguments, Console& console) {
+  const auto& [badge, suspended, valid_until, doors, mode] = arguments.access;
+  if (!badge && !suspended && !valid_until && !doors && !mode) {
+    throw Error(ErrorCode::kInvalidArgument, "nothing to set. Run `likeness people set --help`.");
+  }
+  const Person person = Gallery(GalleryFile(arguments)).Set(arguments.name, arguments.access);
+  console.Print(ToJson(person), {Summary(person)});
   return kDone;
 }
 

@@ -3,9 +3,12 @@
 #include <numeric>
 #include <thread>
 
+#include "core/calendar.h"
 #include "core/collect.h"
+#include "core/csv.h"
 #include "core/digest.h"
 #include "core/names.h"
+#include "core/pattern.h"
 #include "testing/fixtures.h"
 
 namespace likeness::test {
@@ -86,6 +89,48 @@ TEST_F(Files, AreReadUpToALimitEvenWithoutAnEnd) {
   Refusal(ErrorCode::kImageTooLarge, [&] { read("/dev/zero"); });
   EXPECT_THAT(Refusal(ErrorCode::kIo, [&] { read(Path("absent")); }), HasSubstr("No such file"));
   EXPECT_THAT(Refusal(ErrorCode::kIo, [&] { read(Path("")); }), HasSubstr("directory"));
+}
+
+TEST(Csv, ReadsQuotesAndEveryLineEnding) {
+  const std::vector<CsvRow> rows =
+      ParseCsv("a, \"b,\"\"c\"\"\nd\" ,\r\n\r\n,,\re\u00a0,\"open", ',');
+  ASSERT_THAT(rows, SizeIs(2));
+  EXPECT_THAT(rows[0].cells, ElementsAre("a", "b,\"c\"\nd", ""));
+  EXPECT_FALSE(rows[0].unclosed);
+  EXPECT_EQ(rows[1].line, 5);
+  EXPECT_EQ(rows[1].cells[0], "e");
+  EXPECT_TRUE(rows[1].unclosed);
+}
+
+TEST(Csv, WritesNoFormula) {
+  EXPECT_EQ(CsvText("=1+1"), R"("'=1+1")");
+  EXPECT_EQ(CsvText(R"(a; @b "c" -d)"), R"("a; '@b ""c"" -d")");
+}
+
+TEST(Addresses, LoseEveryPlaceThatAPasswordMayBe) {
+  EXPECT_EQ(PublicAddress("rtsp://admin:s3@cret@cam.local:554/live"), "rtsp://cam.local:554");
+  EXPECT_EQ(PublicAddress("http://[::1]/video?user=a&pwd=s3cret"), "http://[::1]");
+  for (const char* address :
+       {"rtsp://admin:12/s3cret@cam/live", "http://cam/v?pwd=a@s3cret", "rtsp://admin:s3cret"}) {
+    EXPECT_EQ(PublicAddress(address), "(address hidden)");
+  }
+  EXPECT_EQ(WithoutPasswords("not expected: admin:s3cret@cam/x and rtsp:/a"),
+            "not expected: (address hidden) and (address hidden)");
+}
+
+TEST(Badges, HaveOneSpelling) {
+  EXPECT_EQ(CanonicalBadge(" 0001042\r"), "1042");
+  EXPECT_EQ(CanonicalBadge("04a2:ff"), "04A2:FF");
+  Refusal(ErrorCode::kInvalidArgument, [] { std::ignore = CanonicalBadge({"10\0x", 4}); });
+}
+
+TEST(Calendar, ReadsTimesAndRefusesDaysThatAreUnclear) {
+  EXPECT_EQ(ParseTime("2030-01-31T08:15+02:00", false), "2030-01-31T06:15:00.000Z");
+  EXPECT_LT(ParseTime("1d", false), ParseTime("23h", false));
+  EXPECT_LT(ParseTime("1h", false), ParseTime("59m", false));
+  for (const char* day : {"01/02/2030", "2030-02-30", "2030-1-2"}) {
+    Refusal(ErrorCode::kInvalidArgument, [&] { CheckDay(day); });
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "core/digest.h"
 
+#include <glib.h>
 #include <sodium.h>
 
 #include <array>
@@ -50,5 +51,7 @@ std::string RandomId() {
   for (const int at : {8, 13, 18, 23}) id.insert(at, 1, '-');
   return id;
 }
+
+bool IsRandomId(const std::string& text) { return g_uuid_string_is_valid(text.c_str()) != FALSE; }
 
 }  // namespace likeness

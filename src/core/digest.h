@@ -13,5 +13,6 @@ namespace likeness {
 
 // 128 random bits, written as a version 4 UUID.
 [[nodiscard]] std::string RandomId();
+[[nodiscard]] bool IsRandomId(const std::string& text);
 
 }  // namespace likeness

@@ -17,6 +17,10 @@ std::string_view ToString(ErrorCode code) {
       return "unreadable_image";
     case kImageTooLarge:
       return "image_too_large";
+    case kUnreadableVideo:
+      return "unreadable_video";
+    case kCameraUnavailable:
+      return "camera_unavailable";
     case kNoFace:
       return "no_face";
     case kAmbiguousFace:
@@ -25,6 +29,10 @@ std::string_view ToString(ErrorCode code) {
       return "poor_image";
     case kUnknownPerson:
       return "unknown_person";
+    case kAmbiguousPerson:
+      return "ambiguous_person";
+    case kBadgeTaken:
+      return "badge_taken";
     case kNameTaken:
       return "name_taken";
     case kWrongPerson:
@@ -41,6 +49,8 @@ std::string_view ToString(ErrorCode code) {
       return "model_mismatch";
     case kNotCalibrated:
       return "not_calibrated";
+    case kNoLivenessModel:
+      return "no_liveness_model";
     case kDownloadFailed:
       return "download_failed";
     case kGalleryNotFound:
@@ -49,6 +59,8 @@ std::string_view ToString(ErrorCode code) {
       return "gallery_unusable";
     case kGalleryBusy:
       return "gallery_busy";
+    case kOutputFailed:
+      return "output_failed";
     case kIo:
       return "io_error";
     case kInternal:

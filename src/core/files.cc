@@ -49,6 +49,19 @@ std::string ReadFile(const fs::path& path, ErrorCode code) {
   return ReadFile(path, code, kLimit, code);
 }
 
+std::string ReadText(const fs::path& path) {
+  constexpr std::size_t kLimit = 100'000'000;
+  std::string text = ReadFile(path, ErrorCode::kInvalidData, kLimit, ErrorCode::kInvalidData);
+  if (const char* end = nullptr; g_utf8_validate_len(text.data(), text.size(), &end) == FALSE) {
+    throw Error(ErrorCode::kInvalidData,
+                std::format("'{}' is not UTF-8 text, from line {}. Save it as UTF-8; in Excel, as "
+                            "\"CSV UTF-8\".",
+                            path.string(), std::count(text.c_str(), end, '\n') + 1));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
 void WriteFile(const fs::path& path, std::string_view bytes, int mode) {
   g_autoptr(GError) error = nullptr;
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags.

@@ -15,6 +15,9 @@ namespace likeness {
                                    std::size_t limit, ErrorCode too_large);
 [[nodiscard]] std::string ReadFile(const std::filesystem::path& path, ErrorCode code);
 
+// A UTF-8 file of up to 100 MB, less any byte-order mark. Throws kInvalidData.
+[[nodiscard]] std::string ReadText(const std::filesystem::path& path);
+
 // Replaces `path` in one step, durably: a crash leaves the old file or the new one.
 void WriteFile(const std::filesystem::path& path, std::string_view bytes, int mode = 0644);
 

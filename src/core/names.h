@@ -10,4 +10,15 @@ namespace likeness {
 // holds a control character.
 [[nodiscard]] std::string CanonicalName(std::string_view name);
 
+// The same for an id in a staff list. A number loses its leading zeros, as it does in a
+// spreadsheet.
+[[nodiscard]] std::string CanonicalStaffId(std::string_view id);
+
+// The same for a badge, which is also put in capitals. Throws kInvalidArgument for anything but up
+// to 64 letters, digits, '-', '_' and ':'.
+[[nodiscard]] std::string CanonicalBadge(std::string_view badge);
+
+// UTF-8 with no space of any kind around it.
+[[nodiscard]] std::string Trimmed(std::string_view text);
+
 }  // namespace likeness

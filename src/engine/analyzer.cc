@@ -26,15 +26,26 @@ std::string Listing(const std::vector<Face>& faces) {
   return faces.size() > kMostListed ? text + "; `likeness detect` lists the rest" : text;
 }
 
+Similarity CropView(const Box& face) { return Centred(face, kCropSide, kCropExtent); }
+
 }  // namespace
 
+std::string CropFace(const Picture& picture, const Box& face) {
+  return EncodeJpeg(picture.Cut(CropView(face), {kCropSide, kCropSide}));
+}
+
 Analyzer::Analyzer(const Pack& pack, int threads)
-    : digest_(pack.manifest().Digest()), threads_(threads) {
+    : pack_(pack), digest_(pack.manifest().Digest()), threads_(threads) {
   std::ignore = Collect(2, threads, [&](std::size_t part) {
     if (part == 0) embedder_ = std::make_unique<Embedder>(pack);
     if (part == 1) finder_ = std::make_unique<FaceFinder>(pack, threads);
     return part;
   });
+}
+
+const LivenessModel& Analyzer::liveness() const {
+  const std::scoped_lock lock(liveness_mutex_);
+  return liveness_ ? *liveness_ : liveness_.emplace(pack_);
 }
 
 std::vector<Face> Analyzer::Find(Picture& picture, FaceScope scope) const {
@@ -43,8 +54,9 @@ std::vector<Face> Analyzer::Find(Picture& picture, FaceScope scope) const {
   return {};
 }
 
-Face Analyzer::Choose(Picture& picture, int number) const {
-  const std::string& name = picture.file().name();
+Face Analyzer::Choose(Picture& picture, const Photo& photo) const {
+  const std::string& name = photo.name();
+  const int number = photo.face();
   const std::vector<Face> faces = Find(picture, number == 0 ? FaceScope::kMain : FaceScope::kAll);
   if (faces.empty()) {
     throw Error(ErrorCode::kNoFace,
@@ -65,6 +77,14 @@ Face Analyzer::Choose(Picture& picture, int number) const {
   return faces[std::max(number, 1) - 1];
 }
 
+Liveness Analyzer::Check(Picture& picture, const Face& face) const {
+  const LivenessModel& model = liveness();
+  const std::optional<cv::Rect2f> room = FindRoom(*finder_, picture, face.box);
+  if (!room) return {};
+  const float score = model.Score(picture, face.box, *room);
+  return {score, score >= kLiveScore};
+}
+
 EmbeddedFace Analyzer::Describe(const Picture& picture, const Face& face) const {
   return {.face = face,
           .flaw = FindFlaw(picture, face, embedder_->pattern()),
@@ -72,34 +92,47 @@ EmbeddedFace Analyzer::Describe(const Picture& picture, const Face& face) const 
           .digest = digest_};
 }
 
+std::optional<Liveness> Analyzer::CheckMainFace(const Photo& photo) const {
+  Picture picture(photo);
+  const std::optional<Face> face = finder_->FindMain(picture);
+  return face ? std::optional(Check(picture, *face)) : std::nullopt;
+}
+
 std::vector<Face> Analyzer::Detect(const Photo& photo, FaceScope scope) const {
   Picture picture(photo);
   return Find(picture, scope);
 }
 
-std::vector<EmbeddedFace> Analyzer::Embed(const Photo& photo, FaceScope scope) const {
+std::vector<EmbeddedFace> Analyzer::Embed(const Photo& photo, FaceScope scope,
+                                          bool liveness) const {
   Picture picture(photo);
   const std::vector<Face> faces = Find(picture, scope);
-  return Collect(faces.size(), threads_,
-                 [&](std::size_t i) { return Describe(picture, faces[i]); });
+  std::vector<EmbeddedFace> found =
+      Collect(faces.size(), threads_, [&](std::size_t i) { return Describe(picture, faces[i]); });
+  for (EmbeddedFace& face : found) {
+    if (liveness) face.liveness = Check(picture, face.face);
+  }
+  return found;
 }
 
-EmbeddedFace Analyzer::EmbedChosen(const Photo& photo) const {
+EmbeddedFace Analyzer::EmbedChosen(const Photo& photo, bool liveness) const {
   Picture picture(photo);
-  return Describe(picture, Choose(picture, photo.face()));
+  EmbeddedFace found = Describe(picture, Choose(picture, photo));
+  if (liveness) found.liveness = Check(picture, found.face);
+  return found;
 }
 
 NewSample Analyzer::MakeSample(const Photo& photo, bool force) const {
   Picture picture(photo);
-  EmbeddedFace found = Describe(picture, Choose(picture, photo.face()));
+  EmbeddedFace found = Describe(picture, Choose(picture, photo));
   if (found.flaw != Flaw::kNone && !force) {
     throw Error(ErrorCode::kPoorImage, Explain(found.flaw, found.face, photo.name()));
   }
-  const Similarity view = Centred(found.face.box, kCropSide, kCropExtent);
+  const Similarity view = CropView(found.face.box);
   picture.Resolve(view.scale());
   NewSample sample = {.source = {},
                       .embedding = std::move(found.embedding),
-                      .crop = EncodeJpeg(picture.Cut(view, {kCropSide, kCropSide})),
+                      .crop = CropFace(picture, found.face.box),
                       .crop_landmarks = found.face.landmarks,
                       .forced = found.flaw != Flaw::kNone};
   for (Point& landmark : sample.crop_landmarks) landmark = view.ToPatch(landmark);

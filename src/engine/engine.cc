@@ -3,10 +3,7 @@
 #include <format>
 
 #include "core/collect.h"
-#include "engine/analyzer.h"
-#include "engine/enroller.h"
-#include "engine/judge.h"
-#include "engine/roster.h"
+#include "engine/parts.h"
 #include "face/quality.h"
 
 namespace likeness {
@@ -40,12 +37,19 @@ void RequireOneGoodFace(const EmbeddedFace& a, const std::string& a_name, const 
                           Explain(a.flaw, a.face, a_name), Explain(b.flaw, b.face, b_name)));
 }
 
-}  // namespace
-
-std::string_view ToString(Reason reason) {
-  if (reason == Reason::kMatch) return "match";
-  return reason == Reason::kAmbiguous ? "ambiguous" : "unknown";
+// What liveness has against a face, if anything.
+std::optional<Reason> Objection(const EmbeddedFace& face) {
+  if (!face.liveness || face.liveness->live) return std::nullopt;
+  return face.liveness->score ? Reason::kSpoof : Reason::kPoorImage;
 }
+
+Verification Conclude(float score, const Threshold& threshold, const EmbeddedFace& probe) {
+  const Reason reason =
+      Objection(probe).value_or(score >= threshold.score ? Reason::kMatch : Reason::kUnknown);
+  return {reason == Reason::kMatch, score, threshold, reason, probe.liveness};
+}
+
+}  // namespace
 
 void EngineOptions::Check() const {
   if (threads < 0 || threads > 1024) {
@@ -60,96 +64,90 @@ void EngineOptions::Check() const {
   }
 }
 
-struct Engine::State {
-  State(EngineOptions given, const PackChoice& choice)
-      : options(std::move(given)),
-        fallback(choice.fallback),
-        judge(choice.pack),
-        analyzer(choice.pack, options.threads),
-        roster(options.gallery, judge),
-        enroller(options.gallery, analyzer, judge, roster, options.threads) {}
-
-  EngineOptions options;
-  bool fallback;
-  Judge judge;
-  Analyzer analyzer;
-  Roster roster;
-  Enroller enroller;
-};
-
-Engine::Engine(const EngineOptions& options)
-    : state_(std::make_unique<State>(options, ChoosePack(options))) {}
+Engine::Engine(const EngineOptions& options) {
+  const auto [pack, fallback] = ChoosePack(options);
+  parts_ = std::make_unique<Parts>(options, pack, fallback);
+}
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
-const ModelInfo& Engine::model() const { return state_->judge.model(); }
-const EngineOptions& Engine::options() const { return state_->options; }
-bool Engine::uses_fallback_model() const { return state_->fallback; }
+const ModelInfo& Engine::model() const { return parts_->judge.model(); }
+const EngineOptions& Engine::options() const { return parts_->options; }
+bool Engine::uses_fallback_model() const { return parts_->fallback; }
 
 std::vector<Face> Engine::Detect(const Photo& photo, FaceScope scope) const {
-  return state_->analyzer.Detect(photo, scope);
+  return parts_->analyzer.Detect(photo, scope);
 }
 
-std::vector<EmbeddedFace> Engine::Embed(const Photo& photo, FaceScope scope) const {
-  return state_->analyzer.Embed(photo, scope);
+std::vector<EmbeddedFace> Engine::Embed(const Photo& photo, FaceScope scope,
+                                        const DecisionOptions& options) const {
+  return parts_->analyzer.Embed(photo, scope, options.liveness);
 }
 
 float Engine::Score(const EmbeddedFace& probe, const EmbeddedFace& reference) const {
-  const Judge& judge = state_->judge;
+  const Judge& judge = parts_->judge;
   return Compare(judge.comparator(), judge.Features(probe), judge.Features(reference)).value();
 }
 
-Verification Engine::Verify(const Photo& a, const Photo& b) const {
-  std::ignore = state_->judge.rule();
-  const std::vector<EmbeddedFace> faces = Collect(2, options().threads, [&](std::size_t i) {
-    return state_->analyzer.EmbedChosen(i == 0 ? a : b);
+Verification Engine::Verify(const Photo& a, const Photo& b, const DecisionOptions& options) const {
+  std::ignore = parts_->judge.rule();
+  const std::vector<EmbeddedFace> faces = Collect(2, parts_->options.threads, [&](std::size_t i) {
+    return parts_->analyzer.EmbedChosen(i == 0 ? a : b, i == 1 && options.liveness);
   });
   RequireOneGoodFace(faces[0], a.name(), faces[1], b.name());
   return Verify(faces[0], faces[1]);
 }
 
 Verification Engine::Verify(const EmbeddedFace& a, const EmbeddedFace& b) const {
-  const Threshold threshold = state_->judge.rule().ToVerify(options().false_accept_rate);
+  const Threshold threshold = parts_->judge.rule().ToVerify(options().false_accept_rate);
   RequireOneGoodFace(a, "the first photo", b, "the second photo");
-  const float score = Score(a, b);
-  return {.match = score >= threshold.score, .score = score, .threshold = threshold};
+  return Conclude(Score(a, b), threshold, b);
 }
 
-Verification Engine::VerifyPerson(const std::string& who, const Photo& photo) const {
-  std::ignore = state_->judge.rule();
-  const Person person = state_->roster.Find(who);
-  return state_->roster.Verify(person.id,
-                               state_->judge.Features(state_->analyzer.EmbedChosen(photo)),
-                               options().false_accept_rate);
+Verification Engine::VerifyPerson(const std::string& who, const Photo& photo,
+                                  const DecisionOptions& options) const {
+  std::ignore = parts_->judge.rule();
+  const Person person = parts_->roster.Find(who);
+  const EmbeddedFace face = parts_->analyzer.EmbedChosen(photo, options.liveness);
+  const Finding found = parts_->roster.Verify(person.id, parts_->judge.Features(face),
+                                              parts_->options.false_accept_rate);
+  return Conclude(found.score.value_or(0), found.threshold, face);
 }
 
-void Engine::PrepareToIdentify() const {
-  std::ignore = state_->judge.rule();
-  state_->roster.Refresh();
+void Engine::PrepareToIdentify(const DecisionOptions& options) const {
+  std::ignore = parts_->judge.rule();
+  if (options.liveness) std::ignore = parts_->analyzer.liveness();
+  parts_->roster.Refresh();
 }
 
-std::vector<Identification> Engine::Identify(const Photo& photo, FaceScope scope) const {
-  PrepareToIdentify();
-  const std::vector<EmbeddedFace> faces = Embed(photo, scope);
+std::vector<Identification> Engine::Identify(const Photo& photo, FaceScope scope,
+                                             const DecisionOptions& options) const {
+  PrepareToIdentify(options);
+  const std::vector<EmbeddedFace> faces = Embed(photo, scope, options);
   return Collect(faces.size(), 1, [&](std::size_t i) { return Identify(faces[i]); });
 }
 
 Identification Engine::Identify(const EmbeddedFace& face) const {
-  Identification result =
-      state_->roster.Identify(state_->judge.Features(face), options().false_accept_rate);
-  result.face = face.face;
-  return result;
+  const Finding found =
+      parts_->roster.Identify(parts_->judge.Features(face), options().false_accept_rate);
+  const Reason reason = Objection(face).value_or(found.reason);
+  return {.face = face.face,
+          .person = reason == Reason::kMatch ? found.closest : std::nullopt,
+          .reason = reason,
+          .score = found.score,
+          .threshold = found.threshold,
+          .liveness = face.liveness};
 }
 
 Enrollment Engine::Enroll(const std::string& name, const std::vector<Photo>& photos,
                           const EnrollOptions& options) {
-  return state_->enroller.Enroll(name, photos, options.force);
+  return parts_->enroller.Enroll(name, photos, options.force);
 }
 
 void Engine::EnrollMany(std::span<const PersonPhotos> people, const EnrollOptions& options,
                         const std::function<void(const EnrollReport&)>& report) {
-  state_->enroller.EnrollMany(people, options.force, report);
+  parts_->enroller.EnrollMany(people, options.force, report);
 }
 
 }  // namespace likeness

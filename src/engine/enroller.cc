@@ -11,7 +11,15 @@
 namespace likeness {
 namespace {
 
-// A fault of the gallery would refuse every person alike, so it ends a batch.
+Enroller::Subject Named(const std::string& who) {
+  return [who](Store& store) -> Person {
+    if (const std::optional<Person> known = store.Lookup(who)) return *known;
+    return {.id = store.AddPerson(who), .name = who};
+  };
+}
+
+}  // namespace
+
 void RethrowIfFatal(const Error& error) {
   using enum ErrorCode;
   for (const ErrorCode fatal : {kGalleryUnusable, kGalleryBusy, kModelMismatch, kIo}) {
@@ -19,23 +27,29 @@ void RethrowIfFatal(const Error& error) {
   }
 }
 
-}  // namespace
-
 Enroller::Enroller(std::filesystem::path file, const Analyzer& analyzer, const Judge& judge,
-                   Roster& roster, int threads)
+                   Roster& roster, int threads, std::shared_ptr<Store> store)
     : file_(std::move(file)),
       analyzer_(analyzer),
       judge_(judge),
       roster_(roster),
-      threads_(threads) {}
+      threads_(threads),
+      store_(std::move(store)) {}
 
-Enroller::Entry Enroller::Prepare(const std::string& name, const Photo& photo, bool force) const {
+Enroller::Entry Enroller::Prepare(const std::optional<Person>& known, const Photo& photo,
+                                  bool force) const {
   const Photo loaded = photo.Loaded();
   const std::string source = std::format("{}#{}", Fingerprint(*loaded.Read()), photo.face());
-  if (roster_.Holds(name, source)) return {photo.name(), std::nullopt};
+  if (known && roster_.Look([&](Store& store) { return store.HasSource(known->id, source); })) {
+    return {photo.name(), source, std::nullopt};
+  }
   NewSample sample = analyzer_.MakeSample(loaded, force);
   sample.source = source;
-  return {photo.name(), std::move(sample)};
+  return {photo.name(), source, std::move(sample)};
+}
+
+Enroller::Entry Enroller::Prepare(const std::string& who, const Photo& photo, bool force) const {
+  return Prepare(roster_.Look([&](Store& store) { return store.Lookup(who); }), photo, force);
 }
 
 // Each new photo must match a stored one, or a new one that does; for a new person, the first.
@@ -86,40 +100,43 @@ void Enroller::CheckNobodyElse(const std::string& id, Fresh& fresh, const Object
   }
 }
 
-Enrollment Enroller::Commit(const std::string& name, std::vector<Entry> entries, bool force) {
+void Enroller::Transact(const std::function<void(Store&)>& change) {
   const std::scoped_lock lock(store_mutex_);
   if (!store_) {
     const ModelInfo& model = judge_.model();
     CreateStore(file_, {model.name, model.digest, model.dimensions});
     store_ = OpenStoreFor(file_, model);
   }
+  store_->Transact([&] { change(*store_); });
+}
+
+Enrollment Enroller::Commit(const Subject& subject, std::vector<Entry> entries, bool force) {
   Enrollment result;
   // The checks are inside the transaction, so that two writers cannot both pass them.
-  store_->Transact([&] {
-    const std::optional<Person> known = store_->FindByName(name);
-    const std::string id = known ? known->id : store_->AddPerson(name);
+  Transact([&](Store& store) {
+    Person person = subject(store);
     Fresh fresh;
     std::set<std::string> sources;
-    for (auto& [photo, sample] : entries) {
-      if (sample && sources.insert(sample->source).second &&
-          !store_->HasSource(id, sample->source)) {
-        fresh.emplace_back(photo, std::move(*sample));
+    for (auto& [photo, source, sample] : entries) {
+      if (!sources.insert(source).second || store.HasSource(person.id, source)) continue;
+      if (!sample) {
+        throw Error(
+            ErrorCode::kUnknownPerson,
+            std::format("'{}' was removed during this enrolment. Run it again.", person.name));
       }
-    }
-    if (fresh.empty() && !known) {
-      throw Error(ErrorCode::kUnknownPerson,
-                  std::format("'{}' was removed during this enrolment. Run it again.", name));
+      fresh.emplace_back(photo, std::move(*sample));
     }
     if (!fresh.empty()) {
       const Objection object = [force](NewSample& sample, const Error& conflict) {
         if (!force) throw conflict;
         sample.forced = true;
       };
-      CheckNobodyElse(id, fresh, object);
-      CheckSamePerson(name, judge_.Features(store_->Embeddings(id)), fresh, object);
+      CheckNobodyElse(person.id, fresh, object);
+      CheckSamePerson(person.name, judge_.Features(store.Embeddings(person.id)), fresh, object);
     }
-    for (const auto& [photo, sample] : fresh) store_->AddSample(id, sample);
-    result = {{id, name, (known ? known->samples : 0) + fresh.size()}, fresh.size()};
+    for (const auto& [photo, sample] : fresh) store.AddSample(person.id, sample);
+    person.samples += fresh.size();
+    result = {person, fresh.size()};
   });
   return result;
 }
@@ -129,7 +146,7 @@ Enrollment Enroller::Enroll(const std::string& name, const std::vector<Photo>& p
   const std::string canonical = CanonicalName(name);
   if (photos.empty()) throw Error(ErrorCode::kInvalidArgument, "give at least one photo to enrol.");
   const auto prepare = [&](std::size_t i) { return Prepare(canonical, photos[i], force); };
-  return Commit(canonical, Collect(photos.size(), threads_, prepare), force);
+  return Commit(Named(canonical), Collect(photos.size(), threads_, prepare), force);
 }
 
 void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,
@@ -164,7 +181,8 @@ void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,
       std::vector<std::string> photos(entries.size());
       std::ranges::transform(entries, photos.begin(), &Entry::photo);
       try {
-        current.enrollment = Commit(CanonicalName(person->name), std::exchange(entries, {}), force);
+        current.enrollment =
+            Commit(Named(CanonicalName(person->name)), std::exchange(entries, {}), force);
       } catch (const Error& conflict) {
         for (const std::string& refused : photos) refuse(refused, conflict);
       }

@@ -22,8 +22,8 @@ std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file, const Mod
                   file.string(), own.name, own.digest, model.name, model.digest));
 }
 
-Roster::Roster(std::filesystem::path file, const Judge& judge)
-    : file_(std::move(file)), judge_(judge) {}
+Roster::Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store)
+    : file_(std::move(file)), judge_(judge), store_(std::move(store)) {}
 
 Store& Roster::store() {
   if (!store_) store_ = OpenStoreFor(file_, judge_.model());
@@ -53,24 +53,19 @@ Person Roster::Find(const std::string& who) {
   return store().Find(who);
 }
 
-bool Roster::Holds(const std::string& name, const std::string& source) {
-  const std::scoped_lock lock(store_mutex_);
-  if (!StoreExists(file_)) return false;
-  const std::optional<Person> person = store().FindByName(name);
-  return person && store().HasSource(person->id, source);
-}
-
-Verification Roster::Verify(const std::string& who, const Rows& features,
-                            std::optional<double> rate) {
+Finding Roster::Verify(const std::string& who, const Rows& features, std::optional<double> rate) {
   Refresh();
   const std::scoped_lock lock(store_mutex_);  // This also keeps `site_` still.
-  const Rows samples = judge_.Features(store().Embeddings(store().Find(who).id));
+  const Person person = store().Find(who);
+  const Rows samples = judge_.Features(store().Embeddings(person.id));
   if (samples.rows() == 0) {
-    throw Error(ErrorCode::kUnknownPerson, std::format("'{}' has just been removed.", who));
+    throw Error(ErrorCode::kUnknownPerson,
+                std::format("no photo of '{}' is enrolled. Run `likeness enroll {} PHOTO`.",
+                            person.name, person.id));
   }
   const float score = Compare(judge_.comparator(), features, samples).maxCoeff();
   const Threshold threshold = judge_.rule().ToVerify(rate, samples.rows(), site_);
-  return {.match = score >= threshold.score, .score = score, .threshold = threshold};
+  return {score >= threshold.score ? Reason::kMatch : Reason::kUnknown, person, score, threshold};
 }
 
 Roster::Search Roster::Rank(const Rows& features, std::optional<double> rate,
@@ -82,24 +77,20 @@ Roster::Search Roster::Rank(const Rows& features, std::optional<double> rate,
           judge_.rule().ToSearch(rate, index_.samples(), index_.people(), site_)};
 }
 
-Identification Roster::Identify(const Rows& features, std::optional<double> rate) {
+Finding Roster::Identify(const Rows& features, std::optional<double> rate) {
   const auto [ranking, threshold] = Rank(features, rate);
   const auto& [best, runner_up] = ranking;
-  Identification result;
-  result.threshold = threshold;
-  if (!best) return result;
-  result.score = best->score;
+  Finding found = {.threshold = threshold};
+  if (!best) return found;
+  found.score = best->score;
+  if (best->score < std::min(threshold.score, judge_.rule().ToJoin())) return found;
+  found.closest = Look([&](Store& store) { return store.FindById(best->person); });
   const auto passes = [&](const Candidate& person) { return person.score >= threshold.score; };
-  if (!passes(*best)) return result;
-  if (runner_up && passes(*runner_up) &&
-      best->score - runner_up->score < judge_.rule().ClearLead()) {
-    result.reason = Reason::kAmbiguous;
-    return result;
-  }
-  const std::scoped_lock lock(store_mutex_);
-  result.person = store().FindById(best->person);  // Nothing, if they were removed just now.
-  if (result.person) result.reason = Reason::kMatch;
-  return result;
+  if (!found.closest || !passes(*best)) return found;  // They may have been removed just now.
+  const bool close =
+      runner_up && passes(*runner_up) && best->score - runner_up->score < judge_.rule().ClearLead();
+  found.reason = close ? Reason::kAmbiguous : Reason::kMatch;
+  return found;
 }
 
 }  // namespace likeness

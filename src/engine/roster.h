@@ -17,20 +17,37 @@ namespace likeness {
 [[nodiscard]] std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file,
                                                   const ModelInfo& model);
 
+// What one face scored against the gallery.
+struct Finding {
+  Reason reason = Reason::kUnknown;
+  // The person who matched or was claimed; else the best one, if they came close.
+  std::optional<Person> closest;
+  std::optional<float> score;  // None in an empty gallery.
+  Threshold threshold;
+};
+
 // Decides against a gallery's people, as they are at the time of each call. Safe on several
 // threads.
 class Roster {
  public:
-  Roster(std::filesystem::path file, const Judge& judge);
+  // Uses `store` in place of the file, if it is given.
+  Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store = nullptr);
 
   // Brings the index up to date with the gallery.
   void Refresh();
 
   [[nodiscard]] Person Find(const std::string& who);
-  [[nodiscard]] bool Holds(const std::string& name, const std::string& source);
 
-  [[nodiscard]] Verification Verify(const std::string& who, const Rows& features,
-                                    std::optional<double> rate);
+  // What `read` returns from the store; an empty value where there is no gallery yet.
+  template <class Read>
+  [[nodiscard]] auto Look(const Read& read) {
+    const std::scoped_lock lock(store_mutex_);
+    return store_ || StoreExists(file_) ? read(store()) : decltype(read(store())){};
+  }
+
+  // Throws kUnknownPerson if they have no photo.
+  [[nodiscard]] Finding Verify(const std::string& who, const Rows& features,
+                               std::optional<double> rate);
 
   struct Search {
     Ranking ranking;
@@ -40,8 +57,7 @@ class Roster {
   [[nodiscard]] Search Rank(const Rows& features, std::optional<double> rate,
                             const std::string& except = {});
 
-  // Leaves `face` unset.
-  [[nodiscard]] Identification Identify(const Rows& features, std::optional<double> rate);
+  [[nodiscard]] Finding Identify(const Rows& features, std::optional<double> rate);
 
  private:
   Store& store();  // Needs `store_mutex_`.
@@ -50,7 +66,7 @@ class Roster {
   const Judge& judge_;
 
   std::mutex store_mutex_;  // Taken before `index_mutex_`.
-  std::unique_ptr<Store> store_;
+  std::shared_ptr<Store> store_;
   std::int64_t revision_ = 0;
   std::string census_end_;  // People with later ids do not affect `site_`; empty if all do.
 

@@ -59,14 +59,11 @@ std::vector<PhotoPair> ReadPairs(const fs::path& list, const fs::path& images) {
                 std::format("'{}' is not a folder. Give the one that holds Name/Name_0001.jpg.",
                             images.string()));
   }
-  std::string text = ReadFile(list, ErrorCode::kInvalidData);
-  if (text.find('\0') != std::string::npos) throw invalid("is not UTF-8 text. Save it as UTF-8.");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
 
   std::vector<PhotoPair> pairs;
   std::size_t folds = 0;  // The first line may give these, and the pairs of each kind in a fold.
   std::size_t per_kind = 0;
-  std::istringstream lines(text);
+  std::istringstream lines(ReadText(list));
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const Fields fields = Split(line);

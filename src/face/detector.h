@@ -15,6 +15,9 @@ namespace likeness {
 // Under this confidence a face is hidden, turned far away, or perhaps no face.
 inline constexpr float kClearFace = 0.88F;
 
+// From this confidence a rough candidate is most often a face.
+inline constexpr float kLikelyFace = 0.6F;
+
 // One model's way of seeing faces; FaceFinder chooses the scales. Safe on several threads.
 class Detector {
  public:
@@ -30,6 +33,10 @@ class Detector {
   // the scale it was found at. Nothing if it proves not to be a face.
   [[nodiscard]] virtual std::optional<Face> Confirm(const Picture& picture,
                                                     const Face& rough) const = 0;
+
+  // Where a face from the frame before is now, at the least cost. Nothing if it is not near.
+  [[nodiscard]] virtual std::optional<Face> Follow(const Picture& picture,
+                                                   const Face& before) const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Detector> LoadYunet(const Pack& pack);

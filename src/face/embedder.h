@@ -18,6 +18,8 @@ class Embedder {
   // Where the landmarks belong in an aligned face.
   [[nodiscard]] const Landmarks& pattern() const { return pattern_; }
 
+  [[nodiscard]] int side() const { return side_; }
+
   // The square of RGB pixels that the network expects.
   [[nodiscard]] cv::Mat Align(const Picture& picture, const Landmarks& landmarks) const;
 

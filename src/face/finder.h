@@ -23,10 +23,14 @@ class FaceFinder {
   // Looks coarsely first, and closer only while a face not yet seen could be a rival.
   [[nodiscard]] std::optional<Face> FindMain(Picture& picture) const;
 
- private:
+  // The steps of those two, for following faces through frames: rough faces from a width of
+  // `smallest`, and those of them that hold up to a closer look.
   [[nodiscard]] std::vector<Face> Candidates(Picture& picture, float smallest) const;
   [[nodiscard]] std::vector<Face> Confirmed(Picture& picture,
                                             const std::vector<Face>& candidates) const;
+  [[nodiscard]] const Detector& detector() const { return *detector_; }
+
+ private:
   [[nodiscard]] std::optional<Face> Leader(Picture& picture, std::vector<Face> candidates) const;
 
   std::unique_ptr<Detector> detector_;

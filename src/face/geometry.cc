@@ -4,14 +4,11 @@
 #include <functional>
 
 namespace likeness {
-namespace {
 
 bool OnTopOfEachOther(const Box& a, const Box& b) {
   const float shared = (ToRect(a) & ToRect(b)).area();
   return Overlap(a, b) > 0.35F || shared > 0.8F * std::min(ToRect(a).area(), ToRect(b).area());
 }
-
-}  // namespace
 
 Similarity Centred(const Box& box, int patch_side, double extent, double angle) {
   const float middle = static_cast<float>(patch_side - 1) / 2;

@@ -39,6 +39,8 @@ namespace likeness {
 // A face that was found in a patch, in the photo's coordinates.
 [[nodiscard]] Face ToPhoto(const Face& in_patch, const Similarity& view);
 
+[[nodiscard]] bool OnTopOfEachOther(const Box& a, const Box& b);
+
 // The most confident of each set of faces that lie on top of each other.
 [[nodiscard]] std::vector<Face> Distinct(std::vector<Face> faces);
 

@@ -23,6 +23,7 @@ constexpr double kCertainScore = 0.5;
 constexpr double kMostDrift = 0.03;
 constexpr int kConfirmSide = 160;
 constexpr double kConfirmExtent = 104;
+constexpr double kFollowExtent = 88;
 
 // A logistic curve on which dlib's default threshold is kClearFace.
 float ToConfidence(double score) {
@@ -93,6 +94,14 @@ class Hog final : public Detector {
       }
     }
     return face.confidence >= ToConfidence(kFaceScore) ? std::optional(face) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Face> Follow(const Picture& picture,
+                                           const Face& before) const override {
+    const Similarity view = Centred(before.box, kConfirmSide, kFollowExtent);
+    const std::vector<Face> seen = Scan(picture.Cut(view, {kConfirmSide, kConfirmSide}));
+    if (seen.empty() || seen.front().confidence < ToConfidence(kFaceScore)) return std::nullopt;
+    return WithLandmarks(picture, ToPhoto(seen.front(), view), 0);
   }
 
  private:

@@ -17,6 +17,7 @@ namespace {
 // where two strangers with that flaw begin to score above the threshold.
 constexpr int kPatchSide = 40;
 constexpr double kPatchExtent = 64;
+constexpr double kSideOnTurn = 0.27;
 
 cv::Mat Smooth(const cv::Mat& grey, double sigma) {
   cv::Mat smooth;
@@ -52,7 +53,7 @@ bool IsBlurred(const cv::Mat& grey) {
 }
 
 // No turn or scaling brings a profile's landmarks onto a frontal face's.
-bool IsSideOn(const Landmarks& landmarks, const Landmarks& pattern) {
+double Turn(const Landmarks& landmarks, const Landmarks& pattern) {
   const Similarity fit(landmarks, pattern);
   const Point centre = Centroid(pattern);
   double misfit = 0;
@@ -61,7 +62,7 @@ bool IsSideOn(const Landmarks& landmarks, const Landmarks& pattern) {
     misfit += std::pow(Distance(fit.ToPatch(landmarks.at(i)), pattern.at(i)), 2);
     size += std::pow(Distance(centre, pattern.at(i)), 2);
   }
-  return std::sqrt(misfit / size) > 0.27;
+  return std::sqrt(misfit / size);
 }
 
 }  // namespace
@@ -75,9 +76,22 @@ Flaw FindFlaw(const Picture& picture, const Face& face, const Landmarks& pattern
   cv::cvtColor(picture.Cut(Centred(face.box, kPatchSide, kPatchExtent), {kPatchSide, kPatchSide}),
                grey, cv::COLOR_RGB2GRAY);
   if (IsBadlyLit(grey)) return Flaw::kBadlyLit;
-  if (IsSideOn(face.landmarks, pattern)) return Flaw::kSideOn;
+  if (Turn(face.landmarks, pattern) > kSideOnTurn) return Flaw::kSideOn;
   if (IsBlurred(grey)) return Flaw::kBlurred;
   return face.confidence < kClearFace ? Flaw::kUnclear : Flaw::kNone;
+}
+
+float Quality(const Face& face, const Landmarks& pattern) {
+  constexpr float kAmpleWidth = 100;
+  const double turn = std::min(Turn(face.landmarks, pattern) / (2 * kSideOnTurn), 1.0);
+  return face.confidence * std::min(face.box.width / kAmpleWidth, 1.0F) *
+         static_cast<float>(1 - (turn * turn));
+}
+
+std::string_view ToString(Flaw flaw) {
+  constexpr std::array kWords = {"",        "too_small", "cut_off", "badly_lit",
+                                 "side_on", "blurred",   "unclear", "too_close"};
+  return kWords.at(static_cast<std::size_t>(flaw));
 }
 
 std::string Explain(Flaw flaw, const Face& face, const std::string& photo) {
@@ -99,6 +113,8 @@ std::string Explain(Flaw flaw, const Face& face, const std::string& photo) {
     case Flaw::kUnclear:
       return subject +
              "unclear. Use a clean photo of a whole, uncovered face that faces the camera.";
+    case Flaw::kTooClose:
+      return subject + "too close for liveness, which needs room around it. Step back.";
     case Flaw::kNone:
       break;
   }

@@ -14,6 +14,9 @@ inline constexpr float kSmallestSample = 48;
 // poor face against a good one scores low. `pattern` is where a frontal face has its landmarks.
 [[nodiscard]] Flaw FindFlaw(const Picture& picture, const Face& face, const Landmarks& pattern);
 
+// From 0 to 1: how large, frontal and clear the face is, to choose among a video's frames.
+[[nodiscard]] float Quality(const Face& face, const Landmarks& pattern);
+
 // What is wrong with the face in `photo`, and what to do.
 [[nodiscard]] std::string Explain(Flaw flaw, const Face& face, const std::string& photo);
 

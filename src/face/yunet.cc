@@ -12,7 +12,6 @@
 namespace likeness {
 namespace {
 
-constexpr Preprocessing kRawBgr = {.bgr = true, .mean = {0, 0, 0}, .deviation = {1, 1, 1}};
 constexpr std::array kStrides = {8, 16, 32};
 
 constexpr float kCandidateConfidence = 0.4F;
@@ -21,8 +20,14 @@ constexpr float kConfirmedConfidence = 0.6F;
 constexpr float kUnconfirmedConfidence = 0.7F;
 // A face on its side or upside down can pass for an upright one, but not this well.
 constexpr float kUprightConfidence = 0.915F;
-constexpr int kConfirmSide = 128;
-constexpr double kConfirmExtent = 84;
+
+// A square that shows one face: its side, and the face's extent in it.
+struct Patch {
+  int side;
+  double extent;
+};
+constexpr Patch kCloseLook = {128, 84};
+constexpr Patch kGlance = {64, 34};
 
 // From the eyes to the mouth, which holds even in profile, where the eyes meet.
 double Tilt(const Landmarks& points) {
@@ -89,12 +94,19 @@ class Yunet final : public Detector {
     return face;
   }
 
+  [[nodiscard]] std::optional<Face> Follow(const Picture& picture,
+                                           const Face& before) const override {
+    const Face face = LookAt(picture, before.box, 0, kGlance);
+    return face.confidence >= kConfirmedConfidence ? std::optional(face) : std::nullopt;
+  }
+
  private:
   // The face at `box`, with no confidence if there is none.
-  [[nodiscard]] Face LookAt(const Picture& picture, const Box& box, double tilt) const {
-    const Similarity view = Centred(box, kConfirmSide, kConfirmExtent, tilt);
+  [[nodiscard]] Face LookAt(const Picture& picture, const Box& box, double tilt,
+                            Patch patch = kCloseLook) const {
+    const Similarity view = Centred(box, patch.side, patch.extent, tilt);
     Face best;
-    for (const Face& seen : Scan(picture.Cut(view, {kConfirmSide, kConfirmSide}))) {
+    for (const Face& seen : Scan(picture.Cut(view, {patch.side, patch.side}))) {
       const Face face = ToPhoto(seen, view);
       if (face.confidence > best.confidence && Overlap(face.box, box) > 0.3F) best = face;
     }

@@ -3,19 +3,48 @@
 #include <format>
 #include <mutex>
 
+#include "core/calendar.h"
+#include "core/digest.h"
 #include "core/files.h"
 #include "core/names.h"
 #include "gallery/store.h"
 
 namespace likeness {
 
-Person Store::Find(const std::string& who) {
-  const std::string name = CanonicalName(who);
-  if (auto person = FindById(name)) return *person;
-  if (auto person = FindByName(name)) return *person;
-  throw Error(ErrorCode::kUnknownPerson,
-              std::format("nobody called '{}' is enrolled. Run `likeness people list`.", name));
+namespace {
+
+void CheckNameIsFree(Store& store, const Person& person) {
+  for (const Person& other : store.FindByName(person.name)) {
+    if (other.id == person.id) continue;
+    throw Error(ErrorCode::kNameTaken,
+                std::format("someone else is called '{}'. Choose another name.", person.name));
+  }
 }
+
+void Apply(const AccessChange& change, Access& access) {
+  if (change.badge) access.badge = change.badge->empty() ? "" : CanonicalBadge(*change.badge);
+  if (change.suspended) {
+    access.suspension = *change.suspended ? Suspension::kByOperator : Suspension::kNone;
+  }
+  if (change.valid_until) {
+    if (!change.valid_until->empty()) CheckDay(*change.valid_until);
+    access.valid_until = *change.valid_until;
+  }
+  if (change.doors) {
+    access.doors = *change.doors;
+    for (std::string& door : access.doors) door = CanonicalName(door);
+  }
+  if (change.mode) {
+    access.mode = *change.mode;
+    if (access.mode != Mode::kFace && access.badge.empty()) {
+      throw Error(
+          ErrorCode::kInvalidArgument,
+          std::format("the mode '{}' needs a badge. Add --badge NUMBER.", ToString(access.mode)));
+    }
+  }
+}
+
+}  // namespace
 
 struct Gallery::State {
   std::unique_ptr<Store> store;
@@ -45,6 +74,31 @@ std::vector<SampleInfo> Gallery::Samples(const std::string& who) const {
   return state_->store->Samples(state_->store->Find(who).id);
 }
 
+Person Gallery::Add(const std::string& name, const AccessChange& access) {
+  const std::scoped_lock lock(state_->mutex);
+  Store& store = *state_->store;
+  Person person = {.name = CanonicalName(name)};
+  Apply(access, person.access);
+  store.Transact([&] {
+    CheckNameIsFree(store, person);
+    person.id = store.AddPerson(person.name);
+    store.Grant(person.id, person.access);
+  });
+  return person;
+}
+
+Person Gallery::Set(const std::string& who, const AccessChange& change) {
+  const std::scoped_lock lock(state_->mutex);
+  Store& store = *state_->store;
+  Person person;
+  store.Transact([&] {
+    person = store.Find(who);
+    Apply(change, person.access);
+    store.Grant(person.id, person.access);
+  });
+  return person;
+}
+
 Person Gallery::Rename(const std::string& who, const std::string& name) {
   const std::scoped_lock lock(state_->mutex);
   Store& store = *state_->store;
@@ -52,10 +106,7 @@ Person Gallery::Rename(const std::string& who, const std::string& name) {
   store.Transact([&] {
     person = store.Find(who);
     person.name = CanonicalName(name);
-    if (const auto other = store.FindByName(person.name); other && other->id != person.id) {
-      throw Error(ErrorCode::kNameTaken,
-                  std::format("someone else is called '{}'. Choose another name.", person.name));
-    }
+    CheckNameIsFree(store, person);
     store.Rename(person.id, person.name);
   });
   return person;
@@ -71,6 +122,20 @@ Person Gallery::Remove(const std::string& who) {
   });
   store.Scrub();
   return person;
+}
+
+void Gallery::Events(EventFilter filter, const std::function<void(const Event&)>& visit) {
+  const std::scoped_lock lock(state_->mutex);
+  Store& store = *state_->store;
+  // The id of someone who was removed still finds their events.
+  if (!filter.person.empty() && !IsRandomId(filter.person)) {
+    filter.person = store.Find(filter.person).id;
+  }
+  if (!filter.door.empty()) filter.door = CanonicalName(filter.door);
+  if (!filter.since.empty()) filter.since = ParseTime(filter.since, false);
+  if (!filter.until.empty()) filter.until = ParseTime(filter.until, true);
+  store.events().Expire();
+  store.events().Read(filter, visit);
 }
 
 }  // namespace likeness

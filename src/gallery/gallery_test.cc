@@ -6,6 +6,7 @@
 #include <cstring>
 #include <format>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "core/collect.h"
@@ -67,6 +68,33 @@ TEST_F(GalleryFile, OfFormat1Opens) {
   EXPECT_EQ(store->Samples(person.id).at(1).crop, "second crop");
   EXPECT_TRUE(store->Samples(person.id).at(1).forced);
   EXPECT_THAT(store->People(), SizeIs(2));
+  EXPECT_EQ(
+      person.access,
+      (Access{
+          "7", "1042", Suspension::kBySync, "2030-01-31", {"lobby", "lab"}, Mode::kBadgeAndFace}));
+  EXPECT_EQ(store->FindByBadge("1042").value_or(Person()).id, person.id);
+  std::vector<Event> events;
+  store->events().Read({}, [&](const Event& event) { events.push_back(event); });
+  ASSERT_THAT(events, SizeIs(1));
+  EXPECT_EQ(events[0].candidate.name, person.name);
+  EXPECT_EQ(events[0].reason, Reason::kSpoof);
+  EXPECT_EQ(events[0].liveness, 0.25);
+  EXPECT_EQ(events[0].crop, "refused face");
+}
+
+TEST_F(GalleryFile, GivesEventsInOrderUntilTheyExpire) {
+  const auto store = Create();
+  for (int frame = 0; frame < 1100; ++frame) {
+    store->events().Add({.frame = frame}, std::chrono::days(frame < 50 ? 0 : 1));
+  }
+  const auto frames = [&](const EventFilter& filter) {
+    std::vector<std::int64_t> seen;
+    Gallery(file).Events(filter,
+                         [&](const Event& event) { seen.push_back(event.frame.value_or(-1)); });
+    return seen;
+  };
+  EXPECT_TRUE(std::ranges::equal(frames({}), std::views::iota(50, 1100)));
+  EXPECT_THAT(frames({.limit = 2}), ElementsAre(1098, 1099));
 }
 
 TEST_F(GalleryFile, ThatCannotBeUsedIsLeftUntouched) {
@@ -151,12 +179,14 @@ TEST_F(GalleryFile, HoldsNoByteOfRemovedPeople) {
       std::memcpy(sample.embedding.data(), mark(number).data(), 16);
       ids.push_back(store->AddPerson(mark(number) + std::string(random() % 150, '.')));
       store->AddSample(ids.back(), sample);
+      store->SetAccess(ids.back(), {.staff_id = mark(number), .badge = mark(number)});
       kept.insert(mark(number));
       const int victim = static_cast<int>(random() % ids.size());
       if (kept.erase(mark(victim)) > 0) store->Remove(ids[victim]);
     }
   });
-  Add(*store, mark(6000), toy);
+  const std::string last = Add(*store, mark(6000), toy);
+  store->events().Add({.candidate = {last, mark(6000)}, .crop = mark(6000)}, std::chrono::days(1));
   Gallery(file).Remove(mark(6000));
 
   std::set<std::string> found;

@@ -2,6 +2,7 @@
 
 #include "gallery/sqlite_file.h"
 
+#include <SQLiteCpp/Backup.h>
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/file.h>
@@ -20,11 +21,11 @@ namespace fs = std::filesystem;
 
 constexpr int kApplicationId = 0x4C6B6E73;  // "Lkns"
 constexpr int kFormat = 1;
-constexpr int kPatienceMs = 30'000;
 
 // secure_delete zeroes a deleted row, but not the stale copies of its first bytes that SQLite
 // leaves behind as it rebalances pages. A `spacer` of one page pushes the columns after it into
-// overflow pages, which never move. For the same reason names are indexed by their hash.
+// overflow pages, which never move. For the same reason names, staff ids and badges are indexed by
+// their hash.
 constexpr const char* kSchema = R"sql(
   PRAGMA page_size = 1024;
   BEGIN;
@@ -32,8 +33,16 @@ constexpr const char* kSchema = R"sql(
   CREATE TABLE people (
     id TEXT NOT NULL UNIQUE,
     name_hash TEXT NOT NULL,
+    staff_id_hash TEXT UNIQUE,
+    badge_hash TEXT UNIQUE,
     spacer BLOB NOT NULL DEFAULT (zeroblob(1024)),
-    name TEXT NOT NULL
+    name TEXT NOT NULL,
+    staff_id TEXT NOT NULL DEFAULT '',
+    badge TEXT NOT NULL DEFAULT '',
+    suspension INTEGER NOT NULL DEFAULT 0,
+    valid_until TEXT NOT NULL DEFAULT '',
+    doors TEXT NOT NULL DEFAULT '',
+    mode TEXT NOT NULL DEFAULT 'face'
   ) STRICT;
   CREATE INDEX people_by_name ON people (name_hash);
   CREATE TABLE samples (
@@ -52,6 +61,32 @@ constexpr const char* kSchema = R"sql(
     revision INTEGER PRIMARY KEY AUTOINCREMENT,
     person TEXT NOT NULL UNIQUE
   ) STRICT;
+  CREATE TABLE events (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    time TEXT NOT NULL,
+    expires TEXT NOT NULL,
+    door TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    person TEXT NOT NULL,
+    candidate TEXT NOT NULL,
+    frame INTEGER,
+    score REAL,
+    threshold REAL,
+    false_accept_rate REAL,
+    quality REAL,
+    liveness REAL
+  ) STRICT;
+  CREATE INDEX events_by_expiry ON events (expires);
+  CREATE TABLE event_faces (
+    event INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
+    person TEXT REFERENCES people (id) ON DELETE CASCADE,
+    spacer BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    crop BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX event_faces_by_person ON event_faces (person);
 )sql";
 
 // Shuts out others who would make a gallery in the same folder, and syncs the folder at the end.
@@ -78,14 +113,81 @@ Error Unusable(const fs::path& file, std::string_view why) {
           std::format("cannot use the gallery '{}': {}", file.string(), why)};
 }
 
+SQLite::Database Open(const fs::path& file, std::chrono::milliseconds patience) {
+  if (!StoreExists(file)) {
+    throw Error(
+        ErrorCode::kGalleryNotFound,
+        std::format(
+            "nobody is enrolled: there is no gallery at '{}'. Check --gallery, or start one with "
+            "`likeness enroll NAME PHOTO`.",
+            file.string()));
+  }
+  try {
+    SQLite::Database database(fs::absolute(file).string(), SQLite::OPEN_READWRITE,
+                              static_cast<int>(patience.count()));
+    if (database.execAndGet("PRAGMA application_id").getInt() != kApplicationId) {
+      throw Unusable(file, "it is another program's database. Check the path.");
+    }
+    if (const int format = database.execAndGet("PRAGMA user_version"); format != kFormat) {
+      throw Unusable(file, std::format("it has format {}, and this program reads format {}. "
+                                       "Upgrade Likeness.",
+                                       format, kFormat));
+    }
+    database.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
+    return database;
+  } catch (const SQLite::Exception& failure) {
+    throw SqliteFile::Explain(failure, file);
+  }
+}
+
+void LayOut(SQLite::Database& database, const GalleryModel& model) {
+  database.exec(kSchema);
+  SQLite::Statement insert(database, "INSERT INTO model VALUES (?, ?, ?)");
+  insert.bind(1, model.name);
+  insert.bind(2, model.digest);
+  insert.bind(3, model.dimensions);
+  insert.exec();
+  database.exec(std::format(
+      "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
+      kApplicationId, kFormat));
+}
+
 }  // namespace
 
-Error Explain(const SQLite::Exception& failure, const fs::path& file) {
+SqliteFile::SqliteFile(const fs::path& file, std::chrono::milliseconds patience)
+    : path_(file), database_(Open(file, patience)) {}
+
+SqliteFile::SqliteFile(const fs::path& file, const GalleryModel& model)
+    : path_(file), database_(":memory:", SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX) {
+  try {
+    LayOut(database_, model);
+    if (!StoreExists(file)) return;
+    SQLite::Database original = Open(file, std::chrono::seconds(30));
+    SQLite::Backup(database_, original).executeStep();
+  } catch (const SQLite::Exception& failure) {
+    throw Explain(failure, file);
+  }
+}
+
+void SqliteFile::Transact(const std::function<void()>& change) {
+  Execute("BEGIN IMMEDIATE");
+  try {
+    change();
+    Execute("COMMIT");
+  } catch (...) {
+    database_.tryExec("ROLLBACK");
+    throw;
+  }
+}
+
+Error SqliteFile::Damaged() const { return Explain(SQLite::Exception("", SQLITE_CORRUPT), path_); }
+
+Error SqliteFile::Explain(const SQLite::Exception& failure, const fs::path& file) {
   switch (failure.getErrorCode()) {
     case SQLITE_BUSY:
       return {ErrorCode::kGalleryBusy,
-              std::format("another program has held the gallery '{}' for {} seconds. Try again.",
-                          file.string(), kPatienceMs / 1000)};
+              std::format("another program is holding the gallery '{}'. Close it, or try again.",
+                          file.string())};
     case SQLITE_NOTADB:
     case SQLITE_CORRUPT:
       return Unusable(file,
@@ -106,30 +208,6 @@ bool StoreExists(const fs::path& file) {
   return fs::exists(file) && !fs::is_empty(file);
 }
 
-SQLite::Database OpenGalleryFile(const fs::path& file) {
-  if (!StoreExists(file)) {
-    throw Error(ErrorCode::kGalleryNotFound,
-                std::format("there is no gallery at '{}'. Check --gallery, or start one with "
-                            "`likeness enroll NAME PHOTO`.",
-                            file.string()));
-  }
-  try {
-    SQLite::Database database(fs::absolute(file).string(), SQLite::OPEN_READWRITE, kPatienceMs);
-    if (database.execAndGet("PRAGMA application_id").getInt() != kApplicationId) {
-      throw Unusable(file, "it is another program's database. Check the path.");
-    }
-    if (const int format = database.execAndGet("PRAGMA user_version"); format != kFormat) {
-      throw Unusable(file, std::format("it has format {}, and this program reads format {}. "
-                                       "Upgrade Likeness.",
-                                       format, kFormat));
-    }
-    database.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
-    return database;
-  } catch (const SQLite::Exception& failure) {
-    throw Explain(failure, file);
-  }
-}
-
 // It is made out of sight and moved into place, so nobody ever opens half of one.
 void CreateStore(const fs::path& file, const GalleryModel& model) {
   if (StoreExists(file)) return;
@@ -143,17 +221,9 @@ void CreateStore(const fs::path& file, const GalleryModel& model) {
   WriteFile(draft, "", 0600);
   try {
     SQLite::Database database(draft.string(), SQLite::OPEN_READWRITE);
-    database.exec(kSchema);
-    SQLite::Statement insert(database, "INSERT INTO model VALUES (?, ?, ?)");
-    insert.bind(1, model.name);
-    insert.bind(2, model.digest);
-    insert.bind(3, model.dimensions);
-    insert.exec();
-    database.exec(std::format(
-        "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
-        kApplicationId, kFormat));
+    LayOut(database, model);
   } catch (const SQLite::Exception& failure) {
-    throw Explain(failure, file);
+    throw SqliteFile::Explain(failure, file);
   }
   // The journal of a gallery that was deleted would bring its pages back.
   for (const char* ending : {"-wal", "-shm"}) fs::remove(place.string() + ending);

@@ -2,16 +2,69 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 
+#include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
 
+#include "gallery/store.h"
 #include "likeness/error.h"
 
 namespace likeness {
 
-// Opens a gallery file, having checked its kind and format version before any write.
-[[nodiscard]] SQLite::Database OpenGalleryFile(const std::filesystem::path& file);
+using Row = const SQLite::Statement&;
+using Blob = std::span<const std::byte>;
 
-// Says what a failure of SQLite means for the user.
-[[nodiscard]] Error Explain(const SQLite::Exception& failure, const std::filesystem::path& file);
+// A connection to a gallery's file, whose failures say what they mean for the user.
+class SqliteFile {
+ public:
+  // Checks the file's kind and format version before any write.
+  SqliteFile(const std::filesystem::path& file, std::chrono::milliseconds patience);
+
+  // A copy in memory; an empty gallery for `model` if there is no file.
+  SqliteFile(const std::filesystem::path& file, const GalleryModel& model);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] Error Damaged() const;
+
+  void Query(const std::string& sql, const std::function<void(Row)>& visit, const auto&... values) {
+    try {
+      SQLite::Statement statement(database_, sql);
+      [[maybe_unused]] int index = 0;  // NOLINT(misc-const-correctness)
+      (Bind(statement, ++index, values), ...);
+      while (statement.executeStep()) visit(statement);
+    } catch (const SQLite::Exception& failure) {
+      throw Explain(failure, path_);
+    }
+  }
+
+  void Execute(const std::string& sql, const auto&... values) { Query(sql, {}, values...); }
+
+  // As Store::Transact.
+  void Transact(const std::function<void()>& change);
+
+  [[nodiscard]] static Error Explain(const SQLite::Exception& failure,
+                                     const std::filesystem::path& file);
+
+ private:
+  static void Bind(SQLite::Statement& statement, int index, Blob value) {
+    statement.bind(index, value.data(), static_cast<int>(value.size()));
+  }
+  template <class T>
+  static void Bind(SQLite::Statement& statement, int index, const std::optional<T>& value) {
+    if (value) statement.bind(index, *value);
+  }
+  static void Bind(SQLite::Statement& statement, int index, const auto& value) {
+    statement.bind(index, value);
+  }
+
+  std::filesystem::path path_;
+  SQLite::Database database_;
+};
+
+// The `events` and `event_faces` tables of `file`, which must outlive it.
+[[nodiscard]] std::unique_ptr<EventLog> OpenEventLog(SqliteFile& file);
 
 }  // namespace likeness

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <format>
 #include <span>
+#include <sstream>
 
 #include "core/digest.h"
 #include "gallery/sqlite_file.h"
@@ -15,22 +16,41 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "Galleries hold little-endian floats.");
 
-using Row = const SQLite::Statement&;
-using Blob = std::span<const std::byte>;
-
 constexpr const char* kSelectPeople =
-    "SELECT id, name, (SELECT count(*) FROM samples WHERE person = people.id) FROM people ";
+    "SELECT id, name, (SELECT count(*) FROM samples WHERE person = people.id), staff_id, badge, "
+    "suspension, valid_until, doors, mode FROM people ";
+
+Person ToPerson(Row row) {
+  const auto text = [&](int column) { return row.getColumn(column).getString(); };
+  Person person = {text(0),
+                   text(1),
+                   row.getColumn(2).getUInt(),
+                   {.staff_id = text(3),
+                    .badge = text(4),
+                    .suspension = static_cast<Suspension>(row.getColumn(5).getInt()),
+                    .valid_until = text(6),
+                    .mode = ParseMode(text(8))}};
+  std::istringstream doors(text(7));
+  for (std::string door; std::getline(doors, door);) person.access.doors.push_back(door);
+  return person;
+}
+
+std::optional<std::string> Key(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(Fingerprint(text));
+}
 
 class SqliteStore final : public Store {
  public:
-  explicit SqliteStore(const std::filesystem::path& file)
-      : file_(file), database_(OpenGalleryFile(file)) {
-    Query("SELECT name, digest, dimensions FROM model", [&](Row row) {
+  explicit SqliteStore(SqliteFile file) : file_(std::move(file)), events_(OpenEventLog(file_)) {
+    file_.Query("SELECT name, digest, dimensions FROM model", [&](Row row) {
       model_ = {row.getColumn(0).getString(), row.getColumn(1).getString(), row.getColumn(2)};
     });
   }
 
   [[nodiscard]] const GalleryModel& model() const override { return model_; }
+  EventLog& events() override { return *events_; }
+
+  bool IsEmpty() override { return SelectPeople("LIMIT 1").empty(); }
 
   std::vector<Person> People() override {
     std::vector<Person> people = SelectPeople("");
@@ -38,8 +58,16 @@ class SqliteStore final : public Store {
     return people;
   }
 
-  std::optional<Person> FindByName(const std::string& name) override {
-    return First(SelectPeople("WHERE name_hash = ?", Fingerprint(name)));
+  std::vector<Person> FindByName(const std::string& name) override {
+    return SelectPeople("WHERE name_hash = ?", Key(name));
+  }
+
+  std::optional<Person> FindByStaffId(const std::string& staff_id) override {
+    return First(SelectPeople("WHERE staff_id_hash = ?", Key(staff_id)));
+  }
+
+  std::optional<Person> FindByBadge(const std::string& badge) override {
+    return First(SelectPeople("WHERE badge_hash = ?", Key(badge)));
   }
 
   std::optional<Person> FindById(const std::string& id) override {
@@ -54,22 +82,22 @@ class SqliteStore final : public Store {
                          .forced = row.getColumn(2).getInt() != 0,
                          .crop = row.getColumn(3).getString()});
     };
-    Query("SELECT id, enrolled_at, forced, crop FROM samples WHERE person = ? ORDER BY rowid", keep,
-          id);
+    file_.Query("SELECT id, enrolled_at, forced, crop FROM samples WHERE person = ? ORDER BY rowid",
+                keep, id);
     return samples;
   }
 
   std::vector<float> Embeddings(const std::string& id) override {
     std::vector<float> values;
     const auto keep = [&](Row row) { Append(row.getColumn(0), values); };
-    Query("SELECT embedding FROM samples WHERE person = ? ORDER BY rowid", keep, id);
+    file_.Query("SELECT embedding FROM samples WHERE person = ? ORDER BY rowid", keep, id);
     return values;
   }
 
   bool HasSource(const std::string& id, const std::string& source) override {
     bool found = false;
     const auto keep = [&](Row) { found = true; };
-    Query("SELECT 1 FROM samples WHERE person = ? AND source = ?", keep, id, source);
+    file_.Query("SELECT 1 FROM samples WHERE person = ? AND source = ?", keep, id, source);
     return found;
   }
 
@@ -80,7 +108,7 @@ class SqliteStore final : public Store {
       Append(row.getColumn(0), census.embeddings);
       if (++count == people) census.last_id = row.getColumn(1).getString();
     };
-    Query(
+    file_.Query(
         "SELECT embedding, person, min(rowid) FROM samples WHERE NOT forced "
         "GROUP BY person ORDER BY person LIMIT ?",
         keep, static_cast<std::int64_t>(people));
@@ -100,7 +128,7 @@ class SqliteStore final : public Store {
       }
       if (!row.getColumn(2).isNull()) Append(row.getColumn(2), values);
     };
-    Query(
+    file_.Query(
         "SELECT revision, person, embedding FROM changes LEFT JOIN samples USING (person) "
         "WHERE revision > ? ORDER BY revision",
         keep, revision);
@@ -108,26 +136,17 @@ class SqliteStore final : public Store {
     return revision;
   }
 
-  void Transact(const std::function<void()>& change) override {
-    Execute("BEGIN IMMEDIATE");
-    try {
-      change();
-      Execute("COMMIT");
-    } catch (...) {
-      database_.tryExec("ROLLBACK");
-      throw;
-    }
-  }
+  void Transact(const std::function<void()>& change) override { file_.Transact(change); }
 
   std::string AddPerson(const std::string& name) override {
     std::string id = RandomId();
-    Execute("INSERT INTO people (id, name_hash, name) VALUES (?, ?, ?)", id, Fingerprint(name),
-            name);
+    file_.Execute("INSERT INTO people (id, name_hash, name) VALUES (?, ?, ?)", id,
+                  Fingerprint(name), name);
     return id;
   }
 
   void AddSample(const std::string& id, const NewSample& sample) override {
-    Execute(
+    file_.Execute(
         "INSERT INTO samples (id, person, forced, source, embedding, crop_landmarks, crop) "
         "VALUES (?, ?, ?, ?, ?, ?, ?)",
         RandomId(), id, sample.forced ? 1 : 0, sample.source,
@@ -138,11 +157,23 @@ class SqliteStore final : public Store {
   }
 
   void Rename(const std::string& id, const std::string& name) override {
-    Execute("UPDATE people SET name_hash = ?, name = ? WHERE id = ?", Fingerprint(name), name, id);
+    file_.Execute("UPDATE people SET name_hash = ?, name = ? WHERE id = ?", Fingerprint(name), name,
+                  id);
+  }
+
+  void SetAccess(const std::string& id, const Access& access) override {
+    std::string doors;
+    for (const std::string& door : access.doors) doors += door + '\n';
+    file_.Execute(
+        "UPDATE people SET staff_id_hash = ?, badge_hash = ?, staff_id = ?, badge = ?, "
+        "suspension = ?, valid_until = ?, doors = ?, mode = ? WHERE id = ?",
+        Key(access.staff_id), Key(access.badge), access.staff_id, access.badge,
+        static_cast<int>(access.suspension), access.valid_until, doors,
+        std::string(ToString(access.mode)), id);
   }
 
   void Remove(const std::string& id) override {
-    Execute("DELETE FROM people WHERE id = ?", id);
+    file_.Execute("DELETE FROM people WHERE id = ?", id);
     NoteChange(id);
   }
 
@@ -151,8 +182,8 @@ class SqliteStore final : public Store {
     constexpr int kTries = 3;
     for (int attempt = 0; attempt < kTries; ++attempt) {
       bool blocked = false;
-      Query("PRAGMA wal_checkpoint(TRUNCATE)",
-            [&](Row row) { blocked = row.getColumn(0).getInt() != 0; });
+      file_.Query("PRAGMA wal_checkpoint(TRUNCATE)",
+                  [&](Row row) { blocked = row.getColumn(0).getInt() != 0; });
       if (!blocked) return;
       sqlite3_sleep(250);
     }
@@ -160,37 +191,14 @@ class SqliteStore final : public Store {
                 std::format("the person is removed, but another program is reading '{}', so its "
                             "journal still holds their data. Close that program, then run "
                             "`likeness people list`, which clears the journal as it ends.",
-                            file_.string()));
+                            file_.path().string()));
   }
 
  private:
-  static void Bind(SQLite::Statement& statement, int index, Blob value) {
-    statement.bind(index, value.data(), static_cast<int>(value.size()));
-  }
-  static void Bind(SQLite::Statement& statement, int index, const auto& value) {
-    statement.bind(index, value);
-  }
-
-  void Query(const std::string& sql, const std::function<void(Row)>& visit, const auto&... values) {
-    try {
-      SQLite::Statement statement(database_, sql);
-      [[maybe_unused]] int index = 0;  // NOLINT(misc-const-correctness)
-      (Bind(statement, ++index, values), ...);
-      while (statement.executeStep()) visit(statement);
-    } catch (const SQLite::Exception& failure) {
-      throw Explain(failure, file_);
-    }
-  }
-
-  void Execute(const std::string& sql, const auto&... values) { Query(sql, {}, values...); }
-
   std::vector<Person> SelectPeople(const std::string& filter, const auto&... values) {
     std::vector<Person> people;
-    const auto keep = [&](Row row) {
-      people.push_back(
-          {row.getColumn(0).getString(), row.getColumn(1).getString(), row.getColumn(2).getUInt()});
-    };
-    Query(kSelectPeople + filter, keep, values...);
+    const auto keep = [&](Row row) { people.push_back(ToPerson(row)); };
+    file_.Query(kSelectPeople + filter, keep, values...);
     return people;
   }
 
@@ -200,26 +208,29 @@ class SqliteStore final : public Store {
 
   void Append(const SQLite::Column& embedding, std::vector<float>& values) const {
     const std::size_t bytes = embedding.getBytes();
-    if (bytes != model_.dimensions * sizeof(float)) {
-      throw Explain(SQLite::Exception("", SQLITE_CORRUPT), file_);
-    }
+    if (bytes != model_.dimensions * sizeof(float)) throw file_.Damaged();
     values.resize(values.size() + model_.dimensions);
     std::memcpy(&values[values.size() - model_.dimensions], embedding.getBlob(), bytes);
   }
 
   void NoteChange(const std::string& id) {
-    Execute("REPLACE INTO changes (person) VALUES (?)", id);
+    file_.Execute("REPLACE INTO changes (person) VALUES (?)", id);
   }
 
-  std::filesystem::path file_;
-  SQLite::Database database_;
+  SqliteFile file_;
+  std::unique_ptr<EventLog> events_;
   GalleryModel model_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> OpenStore(const std::filesystem::path& file) {
-  return std::make_unique<SqliteStore>(file);
+std::unique_ptr<Store> OpenStore(const std::filesystem::path& file,
+                                 std::chrono::milliseconds patience) {
+  return std::make_unique<SqliteStore>(SqliteFile(file, patience));
+}
+
+std::unique_ptr<Store> CopyStore(const std::filesystem::path& file, const GalleryModel& model) {
+  return std::make_unique<SqliteStore>(SqliteFile(file, model));
 }
 
 }  // namespace likeness

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -28,6 +29,18 @@ struct NewSample {
   bool forced = false;
 };
 
+// The decisions of a gallery's gates.
+class EventLog {
+ public:
+  virtual ~EventLog() = default;
+
+  // It is on disk once this returns. No name is stored.
+  virtual void Add(const Event& event, std::chrono::days kept) = 0;
+  // Oldest first. The filter holds a person's id, and times as from IsoTime.
+  virtual void Read(const EventFilter& filter, const std::function<void(const Event&)>& visit) = 0;
+  virtual void Expire() = 0;
+};
+
 // One connection to a gallery, for one thread at a time. Names are canonical. Embeddings come back
 // end to end. Faults are thrown as kGalleryUnusable or kGalleryBusy.
 class Store {
@@ -35,9 +48,13 @@ class Store {
   virtual ~Store() = default;
 
   [[nodiscard]] virtual const GalleryModel& model() const = 0;
+  [[nodiscard]] virtual EventLog& events() = 0;
 
+  [[nodiscard]] virtual bool IsEmpty() = 0;
   [[nodiscard]] virtual std::vector<Person> People() = 0;
-  [[nodiscard]] virtual std::optional<Person> FindByName(const std::string& name) = 0;
+  [[nodiscard]] virtual std::vector<Person> FindByName(const std::string& name) = 0;
+  [[nodiscard]] virtual std::optional<Person> FindByStaffId(const std::string& staff_id) = 0;
+  [[nodiscard]] virtual std::optional<Person> FindByBadge(const std::string& badge) = 0;
   [[nodiscard]] virtual std::optional<Person> FindById(const std::string& id) = 0;
   [[nodiscard]] virtual std::vector<SampleInfo> Samples(const std::string& id) = 0;
   [[nodiscard]] virtual std::vector<float> Embeddings(const std::string& id) = 0;
@@ -57,24 +74,37 @@ class Store {
   virtual std::int64_t ReadChanges(std::int64_t revision, const ChangeVisitor& visit) = 0;
 
   // Runs `change` with every other writer shut out. Once this returns, all of it is on disk; if it
-  // throws, none is. The four calls below belong inside one.
+  // throws, none is. The five calls below, and Grant, belong inside one.
   virtual void Transact(const std::function<void()>& change) = 0;
   virtual std::string AddPerson(const std::string& name) = 0;  // Returns the id.
   virtual void AddSample(const std::string& id, const NewSample& sample) = 0;
   virtual void Rename(const std::string& id, const std::string& name) = 0;
+  virtual void SetAccess(const std::string& id, const Access& access) = 0;
   virtual void Remove(const std::string& id) = 0;
 
   // Clears the journal, which holds old copies of what was removed.
   virtual void Scrub() = 0;
 
-  // By name or id, as a user gives it. Throws kUnknownPerson.
+  // By id, name or staff id, as a user gives it. Throws kAmbiguousPerson.
+  [[nodiscard]] std::optional<Person> Lookup(const std::string& who);
+  // The same, or throws kUnknownPerson.
   [[nodiscard]] Person Find(const std::string& who);
+
+  // SetAccess, or throws kBadgeTaken.
+  void Grant(const std::string& id, const Access& access);
 };
 
 [[nodiscard]] bool StoreExists(const std::filesystem::path& file);
 
-// Throws kGalleryNotFound.
-[[nodiscard]] std::unique_ptr<Store> OpenStore(const std::filesystem::path& file);
+// Throws kGalleryNotFound. A change waits for another writer for as long as `patience`.
+[[nodiscard]] std::unique_ptr<Store> OpenStore(
+    const std::filesystem::path& file,
+    std::chrono::milliseconds patience = std::chrono::seconds(30));
+
+// A copy of the gallery in memory, to try changes on; an empty one for `model` if there is no file.
+// Threads may read it while one of them writes, and then see what is not yet committed.
+[[nodiscard]] std::unique_ptr<Store> CopyStore(const std::filesystem::path& file,
+                                               const GalleryModel& model);
 
 // Makes an empty gallery that only its owner can read, unless one is there already.
 void CreateStore(const std::filesystem::path& file, const GalleryModel& model);

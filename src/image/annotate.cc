@@ -8,6 +8,7 @@
 
 #include "core/files.h"
 #include "image/codec.h"
+#include "image/drawing.h"
 #include "image/picture.h"
 #include "image/vips.h"
 
@@ -34,11 +35,8 @@ cv::Mat RenderLabel(const std::string& label, int height, const cv::Scalar& colo
 
 }  // namespace
 
-void SaveAnnotated(const Photo& photo, std::span<const Annotation> annotations,
-                   const std::filesystem::path& file) {
-  const EncodedImage encoded(photo);
-  const PixelReservation reservation(encoded.size().area());
-  cv::Mat canvas = encoded.Decode().pixels;
+void Draw(std::span<const Annotation> annotations, cv::Mat& canvas) {
+  StartImageLibraries();
   const cv::Rect whole({}, canvas.size());
   for (const auto& [box, label, known] : annotations) {
     const cv::Scalar colour = known ? cv::Scalar(0, 135, 60) : cv::Scalar(200, 35, 35);
@@ -53,6 +51,14 @@ void SaveAnnotated(const Photo& photo, std::span<const Annotation> annotations,
     const cv::Rect shown = cv::Rect(corner, plate.size()) & whole;
     plate(shown - corner).copyTo(canvas(shown));
   }
+}
+
+void SaveAnnotated(const Photo& photo, std::span<const Annotation> annotations,
+                   const std::filesystem::path& file) {
+  const EncodedImage encoded(photo);
+  const PixelReservation reservation(encoded.size().area());
+  cv::Mat canvas = encoded.Decode().pixels;
+  Draw(annotations, canvas);
   WriteFile(file, EncodeJpeg(canvas), 0600);
 }
 

@@ -2,6 +2,7 @@
 
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
+#include <turbojpeg.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include <cstring>
 #include <format>
 #include <fstream>
+#include <memory>
 #include <optional>
 
 #include "image/vips.h"
@@ -59,6 +61,24 @@ VImage ToRgb(VImage image) {
   return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
 }
 
+// The pixels that libvips would give for a flawless RGB or grey JPEG, without the thread and the
+// pipeline that it starts for each photo. Empty for any other, which libvips then judges.
+cv::Mat DecodePlainJpeg(const std::string& bytes, int shrink) {
+  const std::unique_ptr<void, void (*)(tjhandle)> decoder(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
+  tjhandle jpeg = decoder.get();
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  tj3Set(jpeg, TJPARAM_STOPONWARNING, 1);
+  tj3Set(jpeg, TJPARAM_SCANLIMIT, 100);
+  if (tj3DecompressHeader(jpeg, data, bytes.size()) != 0 ||
+      tj3SetScalingFactor(jpeg, {1, shrink}) != 0 || tj3Get(jpeg, TJPARAM_LOSSLESS) != 0) {
+    return {};
+  }
+  const cv::Size size(tj3Get(jpeg, TJPARAM_JPEGWIDTH), tj3Get(jpeg, TJPARAM_JPEGHEIGHT));
+  const cv::Mat pixels((size + cv::Size(shrink - 1, shrink - 1)) / shrink, CV_8UC3);
+  if (tj3Decompress8(jpeg, data, bytes.size(), pixels.data, 0, TJPF_RGB) != 0) return {};
+  return pixels(cv::Rect({}, size / shrink));
+}
+
 // What turns stored pixels upright: a transposition first, then mirrors.
 struct Turn {
   bool transpose;
@@ -96,6 +116,8 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
     try {
       const VImage header = Load(*bytes_, 1);
       orientation_ = vips_image_get_orientation(header.get_image());
+      animated_ = loader_.starts_with("VipsForeignLoadNsgif") &&
+                  vips_image_get_n_pages(header.get_image()) > 1;
       size.emplace(header.width(), header.height());
     } catch (const vips::VError&) {
       throw Damaged(name_);
@@ -115,13 +137,15 @@ Raster EncodedImage::Decode(int shrink) const {
   if (loader_.starts_with("VipsForeignLoadJpeg")) {
     raster.shrink = std::min(shrink, kMostJpegShrink);
     while (raster.shrink > std::min(size_.width, size_.height)) raster.shrink /= 2;
+    raster.pixels = DecodePlainJpeg(*bytes_, raster.shrink);
   }
   try {
-    raster.pixels =
-        loader_.empty()
-            ? cv::imdecode(cv::_InputArray(bytes_->data(), static_cast<int>(bytes_->size())),
-                           cv::IMREAD_COLOR_RGB)
-            : ToMat(ToRgb(Load(*bytes_, raster.shrink)));
+    if (loader_.empty()) {
+      raster.pixels = cv::imdecode(
+          cv::_InputArray(bytes_->data(), static_cast<int>(bytes_->size())), cv::IMREAD_COLOR_RGB);
+    } else if (raster.pixels.empty()) {
+      raster.pixels = ToMat(ToRgb(Load(*bytes_, raster.shrink)));
+    }
   } catch (const vips::VError&) {
     throw Damaged(name_);
   } catch (const cv::Exception&) {

@@ -25,10 +25,10 @@ class EncodedImage {
   // Throws kUnreadableImage, or kImageTooLarge past 250 megapixels.
   explicit EncodedImage(const Photo& photo);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::string& bytes() const { return *bytes_; }
   // Of the upright photo.
   [[nodiscard]] cv::Size size() const { return size_; }
+  // Whether it is a GIF of several frames, of which Decode gives the first.
+  [[nodiscard]] bool animated() const { return animated_; }
 
   // Reduces by up to `shrink`, a power of two, where the format makes that cheaper. Throws
   // kUnreadableImage if the file is cut off or damaged.
@@ -39,6 +39,7 @@ class EncodedImage {
   std::shared_ptr<const std::string> bytes_;
   std::string loader_;  // libvips's name for the format; empty for BMP.
   int orientation_ = 1;
+  bool animated_ = false;
   cv::Size size_;
 };
 

@@ -48,6 +48,28 @@ Raster Halve(const Raster& raster) {
   return halved;
 }
 
+cv::Mat Warp(const Raster& level, const Similarity& view, cv::Size size) {
+  // Only the part under the patch goes to the warp, which takes no side over 32,767 pixels.
+  const double step = level.shrink;
+  const cv::Point2d first_centre = cv::Point2d(level.origin) + cv::Point2d(step - 1, step - 1) / 2;
+  std::vector<cv::Point> corners;
+  for (const int x : {0, size.width}) {
+    for (const int y : {0, size.height}) {
+      const Point corner = view.ToPhoto({static_cast<float>(x), static_cast<float>(y)});
+      corners.emplace_back((cv::Point2d(corner.x, corner.y) - first_centre) / step);
+    }
+  }
+  const cv::Rect part = (cv::boundingRect(corners) - cv::Point(2, 2) + cv::Size(4, 4)) &
+                        cv::Rect({}, level.pixels.size());
+  if (part.empty()) return cv::Mat::zeros(size, CV_8UC3);
+
+  const cv::Point2d start = first_centre + cv::Point2d(part.tl()) * step;
+  const cv::Matx33d part_to_photo(step, 0, start.x, 0, step, start.y, 0, 0, 1);
+  cv::Mat patch;
+  cv::warpAffine(level.pixels(part), patch, view.matrix() * part_to_photo, size);
+  return patch;
+}
+
 }  // namespace
 
 Point Centroid(const Landmarks& points) {
@@ -101,15 +123,22 @@ PixelReservation::~PixelReservation() {
   budget.released.notify_all();
 }
 
-Picture::Picture(const Photo& photo) : file_(photo), reservation_(file_.size().area()) {}
+Picture::Picture(const Photo& photo)
+    : file_(photo), size_(file_->size()), reservation_(size_.area()) {}
+
+Picture::Picture(const cv::Mat& rgb) : size_(rgb.size()), reservation_(0) { BuildLevels({rgb}); }
 
 void Picture::Resolve(double scale) {
   const auto coarsest = static_cast<unsigned>(std::clamp(1 / scale, 1.0, 1024.0));
   const int shrink =
       size().area() <= kAlwaysDecodedWhole ? 1 : static_cast<int>(std::bit_floor(coarsest));
-  if (!levels_.empty() && levels_.front().shrink <= shrink) return;
+  if (!file_ || (!levels_.empty() && levels_.front().shrink <= shrink)) return;
   levels_.clear();
-  levels_.push_back(file_.Decode(shrink));
+  BuildLevels(file_->Decode(shrink));
+}
+
+void Picture::BuildLevels(Raster finest) {
+  levels_.push_back(std::move(finest));
   while (std::min(levels_.back().pixels.cols, levels_.back().pixels.rows) >= 2 * kSmallestLevel) {
     levels_.push_back(Halve(levels_.back()));
   }
@@ -119,27 +148,11 @@ cv::Mat Picture::Cut(const Similarity& view, cv::Size size) const {
   // The coarsest level that needs no enlarging, so that the warp reduces by less than two.
   std::size_t index = 0;
   while (index + 1 < levels_.size() && levels_[index + 1].shrink * view.scale() <= 1.001) ++index;
-  const Raster& level = levels_.at(index);
+  return Warp(levels_.at(index), view, size);
+}
 
-  // Only the part under the patch goes to the warp, which takes no side over 32,767 pixels.
-  const double step = level.shrink;
-  const cv::Point2d first_centre = cv::Point2d(level.origin) + cv::Point2d(step - 1, step - 1) / 2;
-  std::vector<cv::Point> corners;
-  for (const int x : {0, size.width}) {
-    for (const int y : {0, size.height}) {
-      const Point corner = view.ToPhoto({static_cast<float>(x), static_cast<float>(y)});
-      corners.emplace_back((cv::Point2d(corner.x, corner.y) - first_centre) / step);
-    }
-  }
-  const cv::Rect part = (cv::boundingRect(corners) - cv::Point(2, 2) + cv::Size(4, 4)) &
-                        cv::Rect({}, level.pixels.size());
-  if (part.empty()) return cv::Mat::zeros(size, CV_8UC3);
-
-  const cv::Point2d start = first_centre + cv::Point2d(part.tl()) * step;
-  const cv::Matx33d part_to_photo(step, 0, start.x, 0, step, start.y, 0, 0, 1);
-  cv::Mat patch;
-  cv::warpAffine(level.pixels(part), patch, view.matrix() * part_to_photo, size);
-  return patch;
+cv::Mat Picture::Sample(const Similarity& view, cv::Size size) const {
+  return Warp(levels_.at(0), view, size);
 }
 
 }  // namespace likeness

@@ -3,6 +3,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "image/codec.h"
@@ -50,17 +51,26 @@ class Picture {
  public:
   explicit Picture(const Photo& photo);
 
-  [[nodiscard]] const EncodedImage& file() const { return file_; }
-  [[nodiscard]] cv::Size size() const { return file_.size(); }
+  // Of RGB pixels, such as a video's frame. These wait for no others, and need no Resolve.
+  explicit Picture(const cv::Mat& rgb);
+
+  [[nodiscard]] cv::Size size() const { return size_; }
+  // The finest pixels that have been decoded.
+  [[nodiscard]] const cv::Mat& pixels() const { return levels_.at(0).pixels; }
 
   // Decodes enough for patches with `scale` pixels to each of the photo's, unless that is done.
   void Resolve(double scale);
 
   // RGB, and black outside the photo. Needs an earlier Resolve. Safe on several threads.
   [[nodiscard]] cv::Mat Cut(const Similarity& view, cv::Size size) const;
+  // The same without smoothing, which would take away the grain that gives a print away.
+  [[nodiscard]] cv::Mat Sample(const Similarity& view, cv::Size size) const;
 
  private:
-  EncodedImage file_;
+  void BuildLevels(Raster finest);
+
+  std::optional<EncodedImage> file_;
+  cv::Size size_;
   PixelReservation reservation_;
   std::vector<Raster> levels_;  // Each is half the size of the one before.
 };

@@ -47,6 +47,8 @@ Site Site::Measure(const Comparator& comparator, const Rows& features) {
   return {static_cast<std::size_t>(features.rows()), Spread::Of(pairs)};
 }
 
+double ThresholdRule::search_rate() const { return verify_rate * kVerificationsPerSearch; }
+
 Threshold ThresholdRule::ToVerify(std::optional<double> rate, std::size_t samples,
                                   const Site& site) const {
   return Decide(curve, rate.value_or(verify_rate), samples, verify_margin, site);
@@ -59,8 +61,7 @@ Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t sample
                           ? kSmallGallery
                           : static_cast<double>(people);
   const double kept = std::log(kLargeGallery / size) / std::log(kLargeGallery / kSmallGallery);
-  return Decide(curve, rate.value_or(verify_rate * kVerificationsPerSearch),
-                std::max(samples, kVerificationsPerSearch),
+  return Decide(curve, rate.value_or(search_rate()), std::max(samples, kVerificationsPerSearch),
                 search_margin * std::clamp(kept, 0.0, 1.0), site);
 }
 

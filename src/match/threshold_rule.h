@@ -28,6 +28,8 @@ struct ThresholdRule {
   double verify_margin = 0;
   double search_margin = 0;
 
+  [[nodiscard]] double search_rate() const;
+
   // Against `samples` photos of one person.
   [[nodiscard]] Threshold ToVerify(std::optional<double> rate, std::size_t samples = 1,
                                    const Site& site = {}) const;

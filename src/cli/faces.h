@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/console.h"
+#include "likeness/video.h"
+
+namespace likeness::cli {
+
+// One face, in both forms.
+struct FaceReport {
+  Json object;
+  std::string text;
+};
+
+// All the faces of one photo, or the tracks of one video.
+struct Findings {
+  Json object;
+  Lines lines;
+};
+
+[[nodiscard]] FaceReport Locate(const Face& face);
+[[nodiscard]] std::string Label(const Identification& result);
+[[nodiscard]] FaceReport Report(const Identification& result);
+void AddLiveness(const std::optional<Liveness>& liveness, FaceReport& report);
+
+[[nodiscard]] Findings OfPhoto(const std::string& photo, std::vector<FaceReport> faces);
+[[nodiscard]] Findings OfVideo(const std::string& video, const std::vector<TrackReport>& tracks);
+
+}  // namespace likeness::cli

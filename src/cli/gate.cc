@@ -1,0 +1,96 @@
+#include "likeness/gate.h"
+
+#include <glib.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <format>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "gate/event_json.h"
+
+namespace likeness::cli {
+namespace {
+
+// Stops the gate at the first SIGINT or SIGTERM; a second one ends the program at once.
+class StopOnSignals {
+ public:
+  explicit StopOnSignals(Gate& gate) {
+    running = &gate;
+    struct sigaction action = {};
+    action.sa_handler = [](int) {
+      if (Gate* current = running) current->Stop();
+    };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+    // Else a gate in a shell's background would be suspended as it looks for badges.
+    std::ignore = std::signal(SIGTTIN, SIG_IGN);
+  }
+  StopOnSignals(const StopOnSignals&) = delete;
+  StopOnSignals& operator=(const StopOnSignals&) = delete;
+  ~StopOnSignals() { running = nullptr; }
+
+ private:
+  static inline std::atomic<Gate*> running = nullptr;
+};
+
+int PulseOutputs(const std::vector<DoorSettings>& doors, Console& console) {
+  int status = kDone;
+  bool any = false;
+  for (const DoorSettings& door : doors) {
+    for (const auto& [output, error] : TestOutputs(door)) {
+      any = true;
+      const Json subject = {{"door", door.door}, {"output", output}};
+      if (error) {
+        console.Fail(*error, subject);
+        status = kFailed;
+      } else {
+        console.Print(subject, {std::format("{}: {} took the test", door.door, output)});
+      }
+    }
+  }
+  if (any) return status;
+  throw Error(ErrorCode::kInvalidArgument,
+              "there is no output to test. Add --on-grant, --webhook or --mqtt.");
+}
+
+// The command line and the variables come before the file.
+EngineOptions Merge(EngineOptions file, const EngineOptions& given) {
+  if (!given.gallery.empty()) file.gallery = given.gallery;
+  if (!given.model.empty()) file.model = given.model;
+  if (given.threads != 0) file.threads = given.threads;
+  if (given.false_accept_rate) file.false_accept_rate = given.false_accept_rate;
+  if (const char* models = g_getenv("LIKENESS_MODELS"); models != nullptr && *models != '\0')
+    file.models_folder = models;
+  return file;
+}
+
+}  // namespace
+
+int RunGate(const Arguments& arguments, Console& console) {
+  const GateConfig config = ReadGateConfig(arguments.config, arguments.door_settings);
+  if (arguments.test_output) return PulseOutputs(config.doors, console);
+  for (const DoorSettings& door : config.doors) door.Check();
+
+  Arguments merged = arguments;
+  merged.engine = Merge(config.engine, arguments.engine);
+  const Engine engine = OpenEngine(merged, Needs::kGallery, console);
+  if (isatty(STDOUT_FILENO) == 0) console.UseJson();
+  int status = kDone;
+  Gate gate(
+      engine, config.doors,
+      {.decision = [&](const Event& event) { console.Print(ToJson(event), {Describe(event)}); },
+       .note = [&](const std::string& note) { console.Note(note); },
+       .failure =
+           [&](const Error& error) {
+             console.Fail(error);
+             status = kFailed;
+           }});
+  const StopOnSignals signals(gate);
+  gate.Run();
+  return status;
+}
+
+}  // namespace likeness::cli

@@ -1,0 +1,38 @@
+// The stable spellings of reasons and modes.
+
+#include <algorithm>
+#include <array>
+#include <format>
+#include <span>
+
+#include "likeness/access.h"
+#include "likeness/error.h"
+#include "likeness/reason.h"
+
+namespace likeness {
+namespace {
+
+// In the order of their enumerators.
+constexpr auto kReasons = std::to_array<std::string_view>(
+    {"match", "unknown", "ambiguous", "spoof", "poor_image", "not_allowed"});
+constexpr auto kModes = std::to_array<std::string_view>({"face", "badge+face", "badge"});
+
+template <class Enum>
+Enum Parse(std::string_view text, std::span<const std::string_view> spellings, const char* kind) {
+  const auto found = std::ranges::find(spellings, text);
+  if (found != spellings.end()) return static_cast<Enum>(found - spellings.begin());
+  std::string known;
+  for (const std::string_view word : spellings) known += std::format(", {}", word);
+  throw Error(ErrorCode::kInvalidArgument,
+              std::format("'{}' is not a {}. Give one of: {}.", text, kind, known.substr(2)));
+}
+
+}  // namespace
+
+std::string_view ToString(Reason reason) { return kReasons.at(static_cast<std::size_t>(reason)); }
+std::string_view ToString(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
+
+Reason ParseReason(std::string_view text) { return Parse<Reason>(text, kReasons, "reason"); }
+Mode ParseMode(std::string_view text) { return Parse<Mode>(text, kModes, "mode"); }
+
+}  // namespace likeness

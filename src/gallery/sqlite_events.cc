@@ -1,0 +1,117 @@
+#include <format>
+#include <vector>
+
+#include "core/calendar.h"
+#include "gallery/sqlite_file.h"
+
+namespace likeness {
+namespace {
+
+// A reader that is slow, such as a pager, must not hold the journal open, so it gets batches.
+constexpr std::size_t kBatch = 500;
+
+constexpr const char* kFilter = R"sql(
+  (?1 = '' OR ?1 IN (person, candidate)) AND (?2 = '' OR door = ?2)
+  AND (?3 IS NULL OR (reason = 'match') = ?3) AND (?4 = '' OR reason = ?4)
+  AND time >= ?5 AND (?6 = '' OR time <= ?6))sql";
+
+Event ToEvent(Row row) {
+  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
+  const auto number = [&](const char* column) {
+    return row.isColumnNull(column) ? std::nullopt
+                                    : std::optional(row.getColumn(column).getDouble());
+  };
+  return {.id = text("id"),
+          .time = text("time"),
+          .door = text("door"),
+          .mode = ParseMode(text("mode")),
+          .reason = ParseReason(text("reason")),
+          .detail = text("detail"),
+          .person = {text("person"), text("person_name")},
+          .candidate = {text("candidate"), text("candidate_name")},
+          .frame = number("frame"),
+          .score = number("score"),
+          .threshold = number("threshold"),
+          .false_accept_rate = number("false_accept_rate"),
+          .quality = number("quality"),
+          .liveness = number("liveness"),
+          .crop = text("crop")};
+}
+
+class SqliteEventLog final : public EventLog {
+ public:
+  explicit SqliteEventLog(SqliteFile& file) : file_(file) {}
+
+  void Add(const Event& event, std::chrono::days kept) override {
+    file_.Transact([&] {
+      file_.Execute(
+          "INSERT INTO events (id, time, expires, door, mode, reason, detail, person, candidate, "
+          "frame, score, threshold, false_accept_rate, quality, liveness) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          event.id, event.time, IsoTime(std::chrono::system_clock::now() + kept), event.door,
+          std::string(ToString(event.mode)), std::string(ToString(event.reason)), event.detail,
+          event.person.id, event.candidate.id, event.frame, event.score, event.threshold,
+          event.false_accept_rate, event.quality, event.liveness);
+      if (event.crop.empty()) return;
+      file_.Execute(
+          "INSERT INTO event_faces (event, person, crop) "
+          "VALUES (last_insert_rowid(), nullif(?, ''), ?)",
+          event.person.id.empty() ? event.candidate.id : event.person.id,
+          Blob(std::as_bytes(std::span(event.crop))));
+    });
+  }
+
+  void Read(const EventFilter& filter, const std::function<void(const Event&)>& visit) override {
+    const auto query = [&](const std::string& sql, const std::function<void(Row)>& keep,
+                           std::int64_t seventh) {
+      file_.Query(sql, keep, filter.person, filter.door, std::optional<int>(filter.granted),
+                  std::string(filter.reason ? ToString(*filter.reason) : ""), filter.since,
+                  filter.until, seventh);
+    };
+    std::int64_t last = 0;
+    if (filter.limit) {
+      query(
+          std::format("SELECT number FROM events WHERE {} ORDER BY number DESC LIMIT 1 OFFSET ?7",
+                      kFilter),
+          [&](Row row) { last = row.getColumn(0); }, static_cast<std::int64_t>(*filter.limit));
+    }
+    const std::string select = std::format(
+        "SELECT *, (SELECT name FROM people WHERE id = person) AS person_name, "
+        "(SELECT name FROM people WHERE id = candidate) AS candidate_name, "
+        "(SELECT crop FROM event_faces WHERE event = number) AS crop "
+        "FROM events WHERE number > ?7 AND {} ORDER BY number LIMIT {}",
+        kFilter, kBatch);
+    for (bool more = true; more;) {
+      std::vector<Event> batch;
+      const auto keep = [&](Row row) {
+        last = row.getColumn("number");
+        batch.push_back(ToEvent(row));
+      };
+      query(select, keep, last);
+      for (const Event& event : batch) visit(event);
+      more = batch.size() == kBatch;
+    }
+  }
+
+  // In small steps, so that a gate never waits long to write.
+  void Expire() override {
+    for (bool more = true; more;) {
+      more = false;
+      file_.Query(
+          "DELETE FROM events WHERE number IN "
+          "(SELECT number FROM events WHERE expires <= ? LIMIT 1000) RETURNING 1",
+          [&](Row) { more = true; }, IsoTime(std::chrono::system_clock::now()));
+    }
+  }
+
+ private:
+  SqliteFile& file_;
+};
+
+}  // namespace
+
+std::unique_ptr<EventLog> OpenEventLog(SqliteFile& file) {
+  return std::make_unique<SqliteEventLog>(file);
+}
+
+}  // namespace likeness

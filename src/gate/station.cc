@@ -1,0 +1,118 @@
+#include "gate/station.h"
+
+#include <format>
+#include <thread>
+
+#include "core/calendar.h"
+#include "core/digest.h"
+
+namespace likeness {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A decision that waited longer for the log would be too late to open the door.
+constexpr auto kLogPatience = 1s;
+
+}  // namespace
+
+Station::Station(Engine::Parts& engine, DoorSettings settings, Throttle& live_badges,
+                 GateObserver observer)
+    : settings_(std::move(settings)),
+      observer_(std::move(observer)),
+      live_(settings_.camera.empty() || IsLive(settings_.camera)),
+      store_(OpenStore(engine.options.gallery, kLogPatience)),
+      door_(engine, settings_, *store_, live_ ? live_badges : own_badges_,
+            {[this](Event event) { Decide(std::move(event)); }, observer_.note}),
+      inbox_(settings_.badges == BadgeInput::kStdin),
+      outputs_(settings_, inbox_, observer_.note) {
+  if (settings_.camera.empty()) return;
+  source_ = OpenSource(settings_.camera, settings_.fps, [this](bool up, const std::string& report) {
+    outputs_.ShowCamera(up);
+    observer_.note(report);
+  });
+  if (!settings_.annotate.empty()) film_.emplace(settings_.annotate, settings_.camera);
+}
+
+// What is not in the log does not open the door.
+void Station::Decide(Event event) {
+  event.id = RandomId();
+  event.time = IsoTime(std::chrono::system_clock::now());
+  event.door = settings_.door;
+  const Message message(event, event.granted() ? cause_ : Clock::now());
+  if (event.granted() && Clock::now() >= message.deadline) {
+    event.reason = Reason::kNotAllowed;
+    event.detail = "too_late";
+    Decide(std::move(event));
+    return;
+  }
+  store_->events().Add(event, std::chrono::days(settings_.keep_days));
+  outputs_.Send(message);
+  observer_.decision(event);
+}
+
+void Station::Report(const std::exception& failure) {
+  const Error error = Error::From(failure);
+  if (error.what() == last_failure_ && Clock::now() - last_failed_ < 10s) return;
+  last_failure_ = error.what();
+  last_failed_ = Clock::now();
+  observer_.failure(error);
+}
+
+void Station::Guard(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& failure) {
+    door_.Forget();
+    Report(failure);
+  }
+}
+
+bool Station::Step() {
+  std::optional<Frame> frame;
+  if (source_) {
+    try {
+      frame = source_->Next();
+      if (!frame && !live_) return false;
+    } catch (const std::exception& failure) {
+      Report(failure);
+    }
+  } else {
+    std::this_thread::sleep_for(20ms);
+  }
+  if (frame || live_) now_ = frame ? frame->moment.seconds : LiveSeconds();
+
+  Guard([&] { door_.Wait(now_); });
+  for (const auto& [number, arrived] : inbox_.Take()) {
+    cause_ = arrived;
+    Guard([&] { door_.Present(number, live_ ? LiveSeconds(arrived) : now_); });
+  }
+  if (frame) {
+    cause_ = frame->arrived;
+    frames_ = frame->moment.frame + 1;
+    ++frames_seen_;
+    Guard([&] { door_.See(*frame); });
+    try {
+      if (film_) film_->Add(*frame, door_.Annotations());
+    } catch (const std::exception& failure) {
+      film_.reset();
+      Report(failure);
+    }
+  }
+  return source_ || inbox_.reading() || settings_.badges == BadgeInput::kMqtt;
+}
+
+void Station::Run(const std::atomic<bool>& stop) {
+  do {
+    if (Clock::now() >= next_expiry_) {
+      next_expiry_ = Clock::now() + 10min;
+      Guard([&] { store_->events().Expire(); });
+    }
+  } while (!stop && Step());
+  Guard([&] { door_.Finish(); });
+  if (source_ && live_)
+    observer_.note(std::format("stopped, having worked on {} of the camera's {} frames.",
+                               frames_seen_, frames_));
+}
+
+}  // namespace likeness

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "gate/door.h"
+#include "gate/output.h"
+#include "video/film.h"
+
+namespace likeness {
+
+// Joins one door's rules to its camera, badges, log and outputs.
+class Station {
+ public:
+  // No call of `observer` may wait. Live doors share `live_badges`, since they share a clock.
+  Station(Engine::Parts& engine, DoorSettings settings, Throttle& live_badges,
+          GateObserver observer);
+
+  // Until its input ends, or `stop` is set.
+  void Run(const std::atomic<bool>& stop);
+
+ private:
+  // False at the end of the input.
+  bool Step();
+  void Decide(Event event);
+  // After an error nothing opens, and the door starts afresh.
+  void Guard(const std::function<void()>& work);
+  void Report(const std::exception& failure);
+
+  const DoorSettings settings_;
+  const GateObserver observer_;
+  const bool live_;
+  std::unique_ptr<Store> store_;
+  Throttle own_badges_{Throttle::kForBadges};
+  Door door_;
+  BadgeInbox inbox_;
+  Outputs outputs_;
+  std::unique_ptr<FrameSource> source_;
+  std::optional<Film> film_;
+
+  double now_ = 0;
+  Clock::time_point cause_;  // When the frame or badge at hand arrived.
+  Clock::time_point next_expiry_;
+  std::int64_t frames_ = 0;
+  std::int64_t frames_seen_ = 0;
+  std::string last_failure_;
+  Clock::time_point last_failed_;
+};
+
+}  // namespace likeness
