@@ -8,10 +8,11 @@ CONDA ?= $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
                      $(MAMBA_EXE) $(CONDA_EXE))
 DEPS := $(CURDIR)/.deps
 CPP_FILES = $(shell find include src bench tools -name '*.h' -o -name '*.cc')
+BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(PATH)
 
-.PHONY: build configure demo test lint format accuracy bench clean
+.PHONY: build configure demo test lint format accuracy bench door-accuracy door-bench clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -41,10 +42,16 @@ format: .deps/lint/ready
 
 accuracy: build
 	cmake --build --preset $(PRESET) --target site_rates
-	python bench/accuracy.py "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
+	python bench/accuracy.py $(BENCH_DATA)
 
 bench: build .deps/peers/ready
 	.deps/peers/bin/python bench/speed.py "$(SHARED)/data"
+
+door-accuracy: build
+	python bench/door.py $(BENCH_DATA)
+
+door-bench: build .deps/peers/ready
+	.deps/peers/bin/python bench/door_speed.py $(BENCH_DATA)
 
 clean:
 	rm -rf build

@@ -2,34 +2,12 @@
 
 import argparse
 import csv
-import json
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-BIN = Path(__file__).resolve().parent.parent / "build/bin"
-
-Record = dict[str, Any]
-
-
-def run(program: str, *arguments: str | Path) -> list[Record]:
-    """Each line of output. A batch that refuses some photos ends with 2, and is not a failure."""
-    done = subprocess.run([BIN / program, *arguments], capture_output=True, text=True, check=False)
-    records = [json.loads(line) for line in done.stdout.splitlines()]
-    if not records or any("error" in record and "photo" not in record for record in records):
-        raise SystemExit(done.stderr)
-    return records
-
-
-def show(measure: str, value: str) -> None:
-    print(f"  {measure:<52} {value}", flush=True)
-
-
-def share(count: int, total: int) -> str:
-    return f"{count:,} of {total:,} ({count / total:.2%})"
+from common import Record, run, share, show
 
 
 def measure_pairs(pack: str, lfw: Path) -> None:
@@ -103,7 +81,7 @@ def measure_site(pack: str, name: str, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds lfw/, orl/ and groups/")
-    parser.add_argument("--nuaa", type=Path, help="NUAA's ClientRaw folder")
+    parser.add_argument("--nuaa", type=Path, help="holds ClientRaw/")
     parser.add_argument("--packs", nargs="+", default=["standard", "dlib"])
     arguments = parser.parse_args()
     data = arguments.data.resolve()
@@ -114,7 +92,7 @@ def main() -> None:
         measure_groups(pack, data / "groups")
         measure_site(pack, "ORL", data / "orl")
         if arguments.nuaa:
-            measure_site(pack, "NUAA", arguments.nuaa)
+            measure_site(pack, "NUAA", arguments.nuaa / "ClientRaw")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,9 @@ from typing import Any
 import cv2
 import numpy as np
 import onnxruntime
+from common import BIN
 
-LIKENESS = Path(__file__).resolve().parent.parent / "build/bin/likeness"
+LIKENESS = BIN / "likeness"
 ROUNDS = 7
 PHOTOS = 12
 
@@ -54,7 +55,9 @@ class ReferencePeer:
             return cv2.FaceDetectorYN.create(fixed.name, "", (640, 640), 0.6)
 
     def embed(self, photo: Path) -> Pixels:
-        pixels = cv2.imread(str(photo))
+        return self.embed_pixels(cv2.imread(str(photo)))
+
+    def embed_pixels(self, pixels: Pixels) -> Pixels:
         scale = min(1.0, 640 / max(pixels.shape))
         reduced = cv2.resize(pixels, None, fx=scale, fy=scale)
         self.detector.setInputSize(reduced.shape[1::-1])
