@@ -95,6 +95,17 @@ TEST_F(AtTheDoor, APictureOfAnEnrolledPersonIsRefused) {
               Each(Not(StartsWith("match"))));
 }
 
+TEST_F(AtTheDoor, APictureThatTakesItsOwnersPlaceIsNotLive) {
+  const cv::Mat live = Pixels(Shared("data/liveness/image_T1.jpg"));
+  const cv::Mat print = Screen();
+  Do({"enroll", "Bea", Shared("data/liveness/image_T1.jpg")});
+  EXPECT_THAT(Decisions(Watch(Record(Held(live) + Held(print)))),
+              ElementsAre("match Bea", "spoof"));
+  EXPECT_THAT(
+      Decisions(Watch(Record(Held(print, 5) + Held(live, 1) + Held(print, 5) + Held(live)))),
+      ElementsAre("spoof"));
+}
+
 TEST_F(AtTheDoor, VerifyIdentifyAndEvaluateCheckLiveness) {
   const fs::path live = Copy(Shared("data/liveness/image_T1.jpg"), "set/live/1.jpg");
   const fs::path screen = Copy(Shared("data/liveness/image_F2.jpg"), "set/attack/1.jpg");

@@ -13,6 +13,9 @@ namespace likeness {
 
 // A face is live from this score.
 inline constexpr float kLiveScore = 0.5F;
+// Between these two a score is not beyond doubt.
+inline constexpr float kPlainSpoof = 0.1F;
+inline constexpr float kPlainlyLive = 0.8F;
 
 // The part of the photo around `face` that shows no other face, since a live person beside a print
 // can make the print seem live. Nothing where too little is left to show the edges of a print or a

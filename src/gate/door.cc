@@ -23,11 +23,6 @@ constexpr double kCameraSilence = 2;
 
 Event::Subject AsSubject(const Person& person) { return {person.id, person.name}; }
 
-bool Matched(const Track& track) {
-  const std::optional<Verdict>& verdict = track.approach.verdict();
-  return verdict && verdict->reason == Reason::kMatch;
-}
-
 }  // namespace
 
 Door::Door(Engine::Parts& engine, const DoorSettings& settings, Store& store, Throttle& badges,
@@ -51,7 +46,7 @@ Track* Door::ChooseSubject() {
   Track* nearest = nullptr;
   float largest = 0;
   for (Track& track : tracker_.tracks()) {
-    const bool present = track.in_view || (track.number == subject_ && !Matched(track) &&
+    const bool present = track.in_view || (track.number == subject_ && !track.approach.matched() &&
                                            now_ - track.last.seconds < kStillInFront);
     const auto [x, y] = Centre(track.face.box);
     const float size = Extent(track.face.box) * (track.number == subject_ ? kClearlyNearer : 1);
@@ -85,7 +80,7 @@ bool Door::Arm(Track& track) {
   if (track.claim == claim_->number) return true;
   // Someone who is walking through is not the one who holds the next badge.
   if (const auto& verdict = track.approach.verdict();
-      verdict && Matched(track) && !track.doubted_after) {
+      verdict && track.approach.matched() && !track.doubted_after) {
     const std::optional<Person>& admitted = verdict->look.finding.closest;
     if (admitted && admitted->id != claim_->person.id) return false;
   }
@@ -154,7 +149,7 @@ std::string Door::Objection(const Person& person, Mode means) const {
   return {};
 }
 
-void Door::Conclude(const Track& track, const Verdict& verdict) {
+void Door::Conclude(Track& track, const Verdict& verdict) {
   const auto& [sighting, finding, liveness] = verdict.look;
   std::optional<Claim> claim;
   if (claim_ && claim_->number == track.claim) claim = std::exchange(claim_, std::nullopt);
@@ -186,6 +181,7 @@ void Door::Conclude(const Track& track, const Verdict& verdict) {
   } else {
     event.candidate = AsSubject(*person);
   }
+  track.approach.Overrule(event.reason);
   if (settings_.keep_faces && !event.granted())
     event.crop = CropFace(*sighting.picture, sighting.face.box);
   hooks_.decide(std::move(event));

@@ -52,7 +52,7 @@ class Door {
   [[nodiscard]] Finding Compare(const Rows& features) const;
   void Close(Track& track);
   void EndClaim();
-  void Conclude(const Track& track, const Verdict& verdict);
+  void Conclude(Track& track, const Verdict& verdict);
 
   // Why the person may not enter now by that means; empty if they may.
   [[nodiscard]] std::string Objection(const Person& person, Mode means) const;

@@ -23,8 +23,6 @@ constexpr int kFewestFramesToReport = 3;
 
 // A look under kLiveScore adds one to the suspicion, and under kPlainSpoof two. Each point asks for
 // two more good looks, so two points refuse. A look under kPlainlyLive asks for one more.
-constexpr float kPlainSpoof = 0.1F;
-constexpr float kPlainlyLive = 0.8F;
 constexpr int kSpoofSuspicion = 2;
 
 bool Matched(const Look& look) { return look.finding.reason == Reason::kMatch; }

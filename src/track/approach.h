@@ -48,6 +48,7 @@ class Approach {
   static constexpr double kShareOfRate = static_cast<double>(kNeeded) / kMostLooks;
 
   [[nodiscard]] const std::optional<Verdict>& verdict() const { return verdict_; }
+  [[nodiscard]] bool matched() const { return verdict_ && verdict_->reason == Reason::kMatch; }
   [[nodiscard]] bool started() const { return !looks_.empty(); }
   [[nodiscard]] bool failed() const;
 
@@ -65,6 +66,11 @@ class Approach {
   [[nodiscard]] std::optional<Verdict> Add(Look look);
   [[nodiscard]] std::optional<Verdict> TakeStalled();
   [[nodiscard]] std::optional<Verdict> Close();
+
+  // For a match that the door refuses after all.
+  void Overrule(Reason reason) {
+    if (verdict_) verdict_->reason = reason;
+  }
 
   // A new try by the same face, which keeps the evidence of a spoof.
   [[nodiscard]] Approach Again() const;

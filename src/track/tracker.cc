@@ -40,6 +40,11 @@ cv::Mat Thumbnail(const Picture& picture, const Face& face, const Embedder& embe
   return grey;
 }
 
+void Doubt(Track& track, const Frame& frame) {
+  track.doubted_after = track.doubted_after.value_or(track.last);
+  track.changed = frame.moment.frame;
+}
+
 }  // namespace
 
 Tracker::Tracker(const Engine::Parts& engine, const TrackerOptions& options, Ended ended)
@@ -51,9 +56,7 @@ Tracker::Tracker(const Engine::Parts& engine, const TrackerOptions& options, End
 
 void Tracker::Move(Track& track, const Face& face, const Frame& frame) const {
   const cv::Mat thumbnail = Thumbnail(*frame.picture, face, engine_.analyzer.embedder());
-  if (!track.doubted_after && !track.thumbnail.empty() && thumbnail.dot(track.thumbnail) < kAlike) {
-    track.doubted_after = track.last;
-  }
+  if (!track.thumbnail.empty() && thumbnail.dot(track.thumbnail) < kAlike) Doubt(track, frame);
   track.thumbnail = thumbnail;
   track.face = face;
   track.last = frame.moment;
@@ -107,7 +110,7 @@ void Tracker::Scan(const Frame& frame) {
       return !track.in_view && track.number != 0 && Overlap(track.face.box, face.box) > 0.2F;
     });
     if (was_here != tracks_.end()) {
-      was_here->doubted_after = was_here->doubted_after.value_or(was_here->last);
+      Doubt(*was_here, frame);
       Move(*was_here, face, frame);
     } else if (tracks_.size() < kMostTracks || &face == found.data()) {
       Move(tracks_.emplace_back(Track{.number = ++count_, .first = frame.moment}), face, frame);
@@ -138,16 +141,38 @@ Sighting Tracker::Inspect(const Track& track, const Frame& frame) const {
           FindFlaw(picture, *face, pattern)};
 }
 
-bool Tracker::Shows(const Track& track, const Rows& features) const {
-  return track.features.size() > 0 &&
-         Compare(engine_.judge.comparator(), features, track.features).value() >= same_face_;
+// A print of someone who was live a moment ago is another face.
+bool Tracker::Shows(const Track& track, const Sighting& sighting, const Rows& features) const {
+  if (track.features.size() == 0 ||
+      Compare(engine_.judge.comparator(), features, track.features).value() < same_face_) {
+    return false;
+  }
+  if (liveness_ == nullptr || !track.approach.matched() || (track.in_view && !track.doubted_after))
+    return true;
+  const auto room = FindRoom(engine_.analyzer.finder(), *sighting.picture, sighting.face.box);
+  return !room || liveness_->Score(*sighting.picture, sighting.face.box, *room) >= kPlainSpoof;
+}
+
+// A face that was lost a moment ago, and is found elsewhere, goes on with its own evidence.
+void Tracker::Resume(Track& track, const Sighting& sighting, const Rows& features) {
+  for (Track& lost : tracks_) {
+    if (lost.in_view || !Shows(lost, sighting, features)) continue;
+    track.number = lost.number;
+    track.first = lost.first;
+    track.approach = std::move(lost.approach);
+    track.claim = lost.claim;
+    track.looked = lost.looked;
+    track.looked_at = lost.looked_at;
+    lost = {.in_view = false};
+    return;
+  }
 }
 
 void Tracker::Check(Track& track, const Sighting& sighting) {
   const Embedder& embedder = engine_.analyzer.embedder();
   const Rows features = engine_.judge.Features(
       embedder.Embed(embedder.Align(*sighting.picture, sighting.face.landmarks)));
-  const bool same = Shows(track, features);
+  const bool same = Shows(track, sighting, features);
   const bool good = sighting.flaw == Flaw::kNone;
   track.next_check = track.last.seconds + (kBetweenDoubtfulChecks * (same || good ? 1 : 3));
   if (!same && !good) {  // A poor face shows neither that it is the same nor that it is another.
@@ -164,21 +189,10 @@ void Tracker::Check(Track& track, const Sighting& sighting) {
     End(track);
     track = std::move(next);
   }
-  // A face that was lost a moment ago, and is found elsewhere, goes on with its own evidence.
-  if (const auto lost = std::ranges::find_if(
-          tracks_, [&](const Track& other) { return !other.in_view && Shows(other, features); });
-      !same && lost != tracks_.end()) {
-    track.number = std::exchange(lost->number, 0);
-    track.first = lost->first;
-    track.approach = std::move(lost->approach);
-    track.claim = lost->claim;
-    lost->features = {};
-  }
+  if (!same) Resume(track, sighting, features);
   if (good) track.features = features;
   track.checked = sighting.moment;
-  // A sighting from before the doubt does not lift it.
-  if (track.doubted_after && sighting.moment.frame > track.doubted_after->frame)
-    track.doubted_after.reset();
+  track.doubted_after.reset();
 }
 
 std::optional<Sighting> Tracker::Examine(Track& track, const Frame& frame, bool open) {
@@ -192,16 +206,21 @@ std::optional<Sighting> Tracker::Examine(Track& track, const Frame& frame, bool 
   if (track.approach.Wants(now)) track.approach.Offer(Inspect(track, frame));
   std::optional<Sighting> due = track.approach.TakeDue(now);
   if (!due) return due;
-  if (liveness_ != nullptr) {
+  // An earlier frame stands for the face only if nothing can have taken its place since.
+  if (due->moment.frame < track.changed || now - due->moment.seconds > kLostAfter) {
+    due = Inspect(track, frame);
+  }
+  if (liveness_ != nullptr && due->flaw == Flaw::kNone) {
     const auto room = FindRoom(engine_.analyzer.finder(), *due->picture, due->face.box);
-    if (!room) {
-      due->flaw = Flaw::kTooClose;
-      track.approach.Offer(*due);
-      return std::nullopt;
-    }
-    due->room = *room;
+    due->room = room.value_or(cv::Rect2f());
+    if (!room) due->flaw = Flaw::kTooClose;
+  }
+  if (due->flaw != Flaw::kNone) {
+    track.approach.Offer(*due);
+    return std::nullopt;
   }
   Check(track, *due);
+  if (track.approach.verdict()) return std::nullopt;  // It was settled before it was lost.
   track.looked = track.features;
   track.looked_at = now;
   return due;

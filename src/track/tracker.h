@@ -31,7 +31,9 @@ struct Track {
   double looked_at = 0;
   // A tiny picture of the face in the last frame.
   cv::Mat thumbnail;
-  // Set when that changes abruptly, to the moment before, until a check finds the same face.
+  // The last frame in which that changed abruptly.
+  std::int64_t changed = 0;
+  // The moment before such a change, until a check finds the same face.
   std::optional<Moment> doubted_after;
 };
 
@@ -79,7 +81,9 @@ class Tracker {
   void End(Track& track);
   [[nodiscard]] Sighting Inspect(const Track& track, const Frame& frame) const;
   void Check(Track& track, const Sighting& sighting);
-  [[nodiscard]] bool Shows(const Track& track, const Rows& features) const;
+  [[nodiscard]] bool Shows(const Track& track, const Sighting& sighting,
+                           const Rows& features) const;
+  void Resume(Track& track, const Sighting& sighting, const Rows& features);
 
   const Engine::Parts& engine_;
   TrackerOptions options_;

@@ -64,7 +64,7 @@ std::vector<TrackReport> Watch(const Engine& engine, const fs::path& video,
     for (Track& track : tracker.tracks()) {
       if (!track.in_view) continue;
       const auto due = tracker.Examine(track, *frame, !options.main_face || &track == &*largest);
-      if (due && !track.approach.verdict()) {
+      if (due) {
         std::ignore = track.approach.Add(tracker.LookAt(*due, compare(track.features)));
       }
       if (const auto obstacle = track.approach.TakeStalled()) stalled[track.number] = *obstacle;
