@@ -77,7 +77,8 @@ bool Door::Arm(Track& track) {
     if (track.claim != 0 && !track.approach.verdict()) track.claim = 0;
     return settings_.mode == Mode::kFace;
   }
-  if (track.claim == claim_->number) return true;
+  const int claim = claim_->number;
+  if (track.claim == claim) return true;
   // Someone who is walking through is not the one who holds the next badge.
   if (const auto& verdict = track.approach.verdict();
       verdict && track.approach.matched() && !track.doubted_after) {
@@ -86,7 +87,7 @@ bool Door::Arm(Track& track) {
   }
   if (track.approach.failed()) Strike(kFaces);
   track.approach = track.approach.Again();
-  track.claim = claim_->number;
+  track.claim = claim;
   return true;
 }
 

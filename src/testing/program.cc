@@ -56,6 +56,12 @@ int Status(GSubprocess* process) {
   return g_subprocess_get_if_exited(process) != FALSE ? g_subprocess_get_exit_status(process) : -1;
 }
 
+int OpenSocket() {
+  const int descriptor = socket(AF_INET, SOCK_STREAM, 0);
+  if (descriptor < 0) throw std::system_error(errno, std::generic_category(), "socket");
+  return descriptor;
+}
+
 sockaddr_in Loopback(int port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
@@ -122,7 +128,7 @@ bool Eventually(const std::function<bool()>& condition) {
 int FreePort() {
   sockaddr_in address = Loopback(0);
   socklen_t size = sizeof address;
-  const int holder = socket(AF_INET, SOCK_STREAM, 0);
+  const int holder = OpenSocket();
   EXPECT_EQ(bind(holder, reinterpret_cast<sockaddr*>(&address), size), 0);
   getsockname(holder, reinterpret_cast<sockaddr*>(&address), &size);
   close(holder);
@@ -131,7 +137,7 @@ int FreePort() {
 
 bool Listens(int port) {
   const sockaddr_in address = Loopback(port);
-  const int caller = socket(AF_INET, SOCK_STREAM, 0);
+  const int caller = OpenSocket();
   const int result = connect(caller, reinterpret_cast<const sockaddr*>(&address), sizeof address);
   close(caller);
   return result == 0;

@@ -23,9 +23,9 @@ constexpr double kBetweenDoubtfulChecks = 0.29;
 constexpr std::size_t kMostTracks = 64;
 
 // Thumbnails of one face in consecutive frames mostly correlate better than this.
-constexpr double kAlike = 0.7;
+constexpr double kAlike = 0.72;
 
-// The aligned face in grey, less its lighting, with unit length.
+// The aligned face in grey, less its lighting.
 cv::Mat Thumbnail(const Picture& picture, const Face& face, const Embedder& embedder) {
   constexpr int kSide = 20;
   Landmarks pattern = embedder.pattern();
@@ -36,8 +36,22 @@ cv::Mat Thumbnail(const Picture& picture, const Face& face, const Embedder& embe
   grey.convertTo(grey, CV_32F);
   cv::Mat light;
   cv::blur(grey, light, {7, 7});
-  cv::normalize(grey - light, grey);
-  return grey;
+  return grey - light;
+}
+
+// At the best of a few shifts, since the landmarks of a face that nods are unsteady.
+double Correlation(const cv::Mat& a, const cv::Mat& b) {
+  constexpr int kShift = 2;
+  const cv::Size size(b.cols - (2 * kShift), b.rows - (2 * kShift));
+  const cv::Mat middle = b({{kShift, kShift}, size}).clone();
+  double best = 0;  // cv::matchTemplate takes longer over this than the detector does.
+  for (int y = 0; y <= 2 * kShift; ++y) {
+    for (int x = 0; x <= 2 * kShift; ++x) {
+      const cv::Mat part = a({{x, y}, size}).clone();
+      best = std::max(best, part.dot(middle) / std::sqrt(part.dot(part) * middle.dot(middle)));
+    }
+  }
+  return best;
 }
 
 void Doubt(Track& track, const Frame& frame) {
@@ -56,7 +70,9 @@ Tracker::Tracker(const Engine::Parts& engine, const TrackerOptions& options, End
 
 void Tracker::Move(Track& track, const Face& face, const Frame& frame) const {
   const cv::Mat thumbnail = Thumbnail(*frame.picture, face, engine_.analyzer.embedder());
-  if (!track.thumbnail.empty() && thumbnail.dot(track.thumbnail) < kAlike) Doubt(track, frame);
+  if (!track.thumbnail.empty() && Correlation(track.thumbnail, thumbnail) < kAlike) {
+    Doubt(track, frame);
+  }
   track.thumbnail = thumbnail;
   track.face = face;
   track.last = frame.moment;
