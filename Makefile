@@ -12,7 +12,7 @@ BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(PATH)
 
-.PHONY: build configure demo test lint format accuracy bench door-accuracy door-bench clean
+.PHONY: build configure demo test lint format accuracy rates bench door-accuracy door-bench clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -43,6 +43,10 @@ format: .deps/lint/ready
 accuracy: build
 	cmake --build --preset $(PRESET) --target site_rates
 	python bench/accuracy.py $(BENCH_DATA)
+
+rates: build
+	cmake --build --preset $(PRESET) --target asked_rates
+	python bench/rates.py $(BENCH_DATA)
 
 bench: build .deps/peers/ready
 	.deps/peers/bin/python bench/speed.py "$(SHARED)/data"

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from common import Record, run, share, show
+from common import Record, listed, run, share, show
 
 
 def measure_pairs(pack: str, lfw: Path) -> None:
@@ -21,18 +21,15 @@ def measure_pairs(pack: str, lfw: Path) -> None:
 
 
 def measure_turnstile(pack: str, lfw: Path) -> None:
-    def listed(name: str) -> list[Path]:
-        return [lfw / "images" / line for line in (lfw / "open-set" / name).read_text().split()]
-
     with tempfile.TemporaryDirectory() as scratch:
         staff = Path(scratch, "staff")
         staff.mkdir()
-        for photo in listed("gallery.txt"):
+        for photo in listed(lfw, "gallery"):
             (staff / f"{photo.parent.name}.jpg").symlink_to(photo)
         options = ("--gallery", Path(scratch, "gallery.db"), "--model", pack, "--json")
         results = run("likeness", "enroll", "--from", staff, *options)
-        known = run("likeness", "identify", "--main-face", *options, *listed("known.txt"))
-        strangers = run("likeness", "identify", "--main-face", *options, *listed("strangers.txt"))
+        known = run("likeness", "identify", "--main-face", *options, *listed(lfw, "known"))
+        strangers = run("likeness", "identify", "--main-face", *options, *listed(lfw, "strangers"))
 
     def names(record: Record) -> list[str]:
         return [face["person"] for face in record["faces"] if face["person"]]

@@ -26,6 +26,11 @@ def run(program: str, *arguments: str | Path) -> list[Record]:
     return records
 
 
+def listed(lfw: Path, name: str) -> list[Path]:
+    """The photos of one of the turnstile test's lists."""
+    return [lfw / "images" / line for line in (lfw / f"open-set/{name}.txt").read_text().split()]
+
+
 def show(measure: str, value: str) -> None:
     print(f"  {measure:<52} {value}", flush=True)
 

@@ -40,7 +40,8 @@ std::vector<Subject> EmbedAll(const Engine& engine, const fs::path& folder) {
   std::vector<Subject> subjects;
   for (const PersonPhotos& person : ListPeoplePhotos(folder)) {
     const auto embed = [&](std::size_t i) -> std::optional<EmbeddedFace> {
-      const std::vector<EmbeddedFace> main = engine.Embed(person.photos[i], FaceScope::kMain);
+      const std::vector<EmbeddedFace> main =
+          engine.Embed(person.photos[i], FaceScope::kMain, {.mirror = true});
       return main.empty() ? std::nullopt : std::optional(main.front());
     };
     subjects.push_back({person, Collect(person.photos.size(), 0, embed)});
@@ -113,7 +114,7 @@ Split RunSplit(const std::string& model, const std::vector<Subject>& subjects, s
   return {strangers.rate(), known.rate()};
 }
 
-nlohmann::json Measure(const std::string& model, const fs::path& folder) {
+nlohmann::json MeasureSite(const std::string& model, const fs::path& folder) {
   const Engine engine({.model = model});
   const std::vector<Subject> subjects = EmbedAll(engine, folder);
   nlohmann::json result = {{"pairs_accepted", PairsAccepted(engine, subjects)}};
@@ -141,7 +142,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    std::cout << likeness::Measure(arguments[1], arguments[2]) << '\n';
+    std::cout << likeness::MeasureSite(arguments[1], arguments[2]) << '\n';
     return 0;
   } catch (const std::exception& failure) {
     std::cerr << "site_rates: " << failure.what() << '\n';

@@ -16,14 +16,16 @@ likeness_folder(match likeness_models Eigen3::Eigen)
 likeness_folder(gallery likeness_core SQLiteCpp)
 likeness_folder(engine likeness_face likeness_match likeness_gallery)
 likeness_folder(staff likeness_engine)
-likeness_folder(evaluate likeness_engine)
+likeness_folder(dataset likeness_image Eigen3::Eigen)
+likeness_folder(evaluate likeness_engine likeness_dataset)
+likeness_folder(report likeness_evaluate)
 likeness_folder(video likeness_image PkgConfig::GModule)
 likeness_folder(track likeness_engine likeness_video)
 likeness_folder(gate likeness_track PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
 
 # For programs that use the API in include/likeness.
 add_library(likeness_api INTERFACE)
-target_link_libraries(likeness_api INTERFACE likeness_staff likeness_evaluate likeness_gate)
+target_link_libraries(likeness_api INTERFACE likeness_staff likeness_report likeness_gate)
 add_library(likeness::likeness ALIAS likeness_api)
 
 likeness_folder(cli likeness::likeness CLI11::CLI11 indicators::indicators)
@@ -37,7 +39,7 @@ set_property(SOURCE video/ffmpeg.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_FFMPEG_MODULE="$<TARGET_FILE:likeness_ffmpeg>")
 set_property(SOURCE models/catalogue.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_DATA_FOLDER="${LIKENESS_DATA_FOLDER}")
-set_property(SOURCE cli/arguments.cc
+set_property(SOURCE cli/arguments.cc evaluate/cache.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_VERSION="${PROJECT_VERSION}")
 
 add_executable(likeness cli/main.cc)

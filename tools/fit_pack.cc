@@ -100,15 +100,16 @@ void FitPack(const fs::path& recipe, const fs::path& lfw, const fs::path& whole_
   const Engine engine({.model = name});
   Scoring scoring;
   if (policy.cohort) {
-    scoring.cohort = FitCohort(EmbedCrowd(engine, CohortPeople(lfw, whole_lfw), {}).features);
+    scoring.cohort = FitCohort(EmbedCrowd(engine, CohortPeople(lfw, whole_lfw), {}).with_mirror);
   }
-  const Crowd crowd = EmbedCrowd(engine, CalibrationPeople(lfw), {});
-  const ThresholdRule rule = {FitImpostors(*scoring.MakeComparator(), crowd), policy.verify_rate,
-                              policy.verify_margin, policy.search_margin};
+  const Crowd crowd = EmbedCrowd(engine, SampleCrowd(CalibrationPeople(lfw)), {});
+  const CrowdScores scores(*scoring.MakeComparator(), crowd, ImpostorCurve::kFewestPeople);
+  const ThresholdRule rule = {scores.FitCurve(), policy.verify_rate, policy.verify_margin,
+                              policy.search_margin};
   scoring.rule = rule;
   scoring.Save(Pack(recipe).Info());
-  std::cout << name << ": " << crowd.people << " people; verification threshold "
-            << rule.ToVerify({}).score << '\n';
+  std::cout << name << ": " << crowd.people() << " people; " << scores.set_aside().size()
+            << " pairs set aside; verification threshold " << rule.ToVerify({}).score << '\n';
 }
 
 }  // namespace

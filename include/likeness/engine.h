@@ -13,6 +13,7 @@
 #include "likeness/error.h"
 #include "likeness/face.h"
 #include "likeness/gallery.h"
+#include "likeness/metric.h"
 #include "likeness/models.h"
 #include "likeness/photo.h"
 #include "likeness/reason.h"
@@ -49,10 +50,27 @@ struct DecisionOptions {
   bool liveness = false;
 };
 
+struct EmbedOptions {
+  // Checks each face. Throws kNoLivenessModel under a pack that cannot tell.
+  bool liveness = false;
+  // Embeds each face's mirror image too, as verification and enrolment do.
+  bool mirror = false;
+};
+
+struct VerifyOptions {
+  // As in DecisionOptions.
+  bool liveness = false;
+  // For experiments: decides by this, under any pack and on faces of any quality.
+  std::optional<RawThreshold> raw;
+};
+
 struct EmbeddedFace {
   Face face;
   Flaw flaw = Flaw::kNone;
+  // As the network gives it, of any length.
   std::vector<float> embedding;
+  // Its mean with that of the mirror image, where that was asked for.
+  std::vector<float> with_mirror;
   // Of the pack that made the embedding. An engine with another pack refuses the face.
   std::string digest;
   // Set where it was asked for. Decisions on the face then take it into account.
@@ -62,9 +80,12 @@ struct EmbeddedFace {
 struct Verification {
   bool match = false;
   float score = 0;
+  // Of a RawThreshold: its value, with a rate of 0.
   Threshold threshold;
   Reason reason = Reason::kUnknown;
   std::optional<Liveness> liveness;
+  // Under a metric that is one. The score is then its negative.
+  std::optional<float> distance;
 };
 
 struct Identification {
@@ -124,20 +145,20 @@ class Engine {
                                          FaceScope scope = FaceScope::kAll) const;
   [[nodiscard]] std::vector<EmbeddedFace> Embed(const Photo& photo,
                                                 FaceScope scope = FaceScope::kAll,
-                                                const DecisionOptions& options = {}) const;
+                                                const EmbedOptions& options = {}) const;
 
-  // Higher is more alike. Needs no calibration.
+  // As Verify scores: higher is more alike. Needs no calibration.
   [[nodiscard]] float Score(const EmbeddedFace& probe, const EmbeddedFace& reference) const;
 
   // Throws kPoorImage where neither face would do for enrolment: two poor faces look alike.
-  // Liveness is asked of `b` alone, so `a` may be a passport.
+  // Liveness is asked of `b` alone, so `a` may be a passport. The gallery's calibration holds.
   [[nodiscard]] Verification Verify(const Photo& a, const Photo& b,
-                                    const DecisionOptions& options = {}) const;
+                                    const VerifyOptions& options = {}) const;
   [[nodiscard]] Verification Verify(const EmbeddedFace& a, const EmbeddedFace& b) const;
 
   // Against all the samples of an enrolled person, given by name or id.
   [[nodiscard]] Verification VerifyPerson(const std::string& who, const Photo& photo,
-                                          const DecisionOptions& options = {}) const;
+                                          const VerifyOptions& options = {}) const;
 
   [[nodiscard]] std::vector<Identification> Identify(const Photo& photo,
                                                      FaceScope scope = FaceScope::kAll,

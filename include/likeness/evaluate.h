@@ -4,57 +4,48 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "likeness/dataset.h"
 #include "likeness/engine.h"
+#include "likeness/evaluation.h"
+#include "likeness/metric.h"
 #include "likeness/parallel.h"
 
 namespace likeness {
 
-struct PhotoPair {
-  std::filesystem::path a;
-  std::filesystem::path b;
-  bool same = false;
-  // From 0.
-  int fold = 0;
+struct EvaluateOptions {
+  // Scores by this, and not as the pack does.
+  std::optional<Metric> metric;
+  // A raw threshold to judge as well.
+  std::optional<float> threshold;
+  // How many photos of each person searches enrol, unless the data set says which.
+  std::size_t samples = 1;
+  // Keeps embeddings in this folder between runs. Empty for none.
+  std::filesystem::path cache;
+  // 0 for one a core.
+  int threads = 0;
 };
 
-// Reads a list in the form of LFW's pairs.txt, whose photos are images/Name/Name_0001.jpg. A list
-// with no folds of its own is dealt into ten. Throws kInvalidData, naming the line.
-[[nodiscard]] std::vector<PhotoPair> ReadPairs(const std::filesystem::path& list,
-                                               const std::filesystem::path& images);
+// Measures a pack on each photo's main face, or scores ready embeddings as the pack would. Throws
+// kInvalidData unless there are pairs of both kinds.
+[[nodiscard]] Evaluation Evaluate(const Engine& engine, const Dataset& dataset,
+                                  const EvaluateOptions& options = {},
+                                  const Progress& progress = {});
 
-struct PairsReport {
-  struct Fold {
-    double accuracy = 0;
-    // The best on the other folds.
-    float threshold = 0;
-  };
-  // What Engine::Verify accepts, at its own threshold.
-  struct Decisions {
-    Threshold threshold;
-    std::size_t true_accepts = 0;
-    std::size_t false_accepts = 0;
-  };
+// Ready embeddings from any source, by default by their cosine.
+[[nodiscard]] Evaluation Evaluate(const Dataset& dataset, const EvaluateOptions& options = {},
+                                  const Progress& progress = {});
 
-  // The mean over the folds, and its standard error.
-  double accuracy = 0;
-  double standard_error = 0;
-  std::vector<Fold> folds;
-  std::size_t same_pairs = 0;
-  std::size_t different_pairs = 0;
-  // Pairs with a photo in `failures`. Each counts as a wrong answer.
-  std::size_t failed_pairs = 0;
-  std::vector<PhotoFailure> failures;
-  // None where the pack is not calibrated, or no pair could be compared.
-  std::optional<Decisions> decisions;
-};
+// One page that needs no other file. It shows faces, so only its owner may read it.
+void WriteReport(const Evaluation& evaluation, const Dataset& dataset,
+                 const std::filesystem::path& file);
 
-// LFW's protocol, on each photo's main face. Needs two folds or more.
-[[nodiscard]] PairsReport EvaluatePairs(const Engine& engine, std::span<const PhotoPair> pairs,
-                                        const Progress& progress = {});
+// likeness/ in the user's cache folder.
+[[nodiscard]] std::filesystem::path DefaultCacheFolder();
+// Deletes the embeddings in a cache. Returns their size in bytes.
+std::size_t ClearCache(const std::filesystem::path& folder);
 
 struct LivenessReport {
   struct Tally {
@@ -76,18 +67,5 @@ struct LivenessReport {
 [[nodiscard]] LivenessReport EvaluateLiveness(const Engine& engine,
                                               const std::filesystem::path& folder,
                                               const Progress& progress = {});
-
-struct CalibrationReport {
-  std::size_t people = 0;
-  std::size_t photos = 0;
-  std::vector<PhotoFailure> failures;
-  // Of a verification, by default.
-  Threshold threshold;
-};
-
-// Measures how strangers score under a pack from ModelLibrary::Add, and stores that with the pack.
-// Engines made afterwards can decide with it. Needs faces of 30 people or more.
-CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> people,
-                            const Progress& progress = {});
 
 }  // namespace likeness

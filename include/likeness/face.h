@@ -31,7 +31,8 @@ struct Face {
   bool contested = false;
 };
 
-// Why a face would make a poor sample, or cannot be checked for liveness.
+// Why a face would make a poor sample, or cannot be checked for liveness. Galleries store the
+// numbers, so new ones go last.
 enum class Flaw : std::uint8_t {
   kNone,
   kTiny,

@@ -9,6 +9,7 @@
 
 #include "likeness/access.h"
 #include "likeness/events.h"
+#include "likeness/face.h"
 
 namespace likeness {
 
@@ -28,6 +29,8 @@ struct SampleInfo {
   std::string enrolled_at;
   // Whether it was enrolled against a refusal.
   bool forced = false;
+  // What made it a poor photo, if it was one.
+  Flaw flaw = Flaw::kNone;
   // A JPEG of the face and its surroundings, from which it can be embedded again.
   std::string crop;
 };

@@ -53,6 +53,9 @@ class ModelLibrary {
   // The installed packs, and those that Get can install.
   [[nodiscard]] std::vector<ModelInfo> List() const;
 
+  // Whether Get can install it, as against a pack from Add.
+  [[nodiscard]] static bool IsPublished(const std::string& name);
+
   // The pack's folder, or an empty path where it is not installed.
   [[nodiscard]] std::filesystem::path Locate(const std::string& name) const;
 

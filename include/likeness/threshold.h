@@ -7,7 +7,7 @@ struct Threshold {
   float score = 0;
   // A stranger passes this decision at most this often.
   double false_accept_rate = 0;
-  // Whether the rate is rarer than the pack's calibration data could show.
+  // Whether the rate is rarer than the calibration's data could show.
   bool extrapolated = false;
 };
 

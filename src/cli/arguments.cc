@@ -35,7 +35,8 @@ class CommandLine {
     AddGate();
     AddPeople();
     AddModels();
-    AddMeasures();
+    AddEvaluate();
+    AddCalibration();
     app_.footer(kOverview);
   }
 
@@ -105,7 +106,8 @@ class CommandLine {
     CLI::App* verify = Add(app_, "verify", "Tell whether two photos show one person", RunVerify,
                            "  likeness verify passport.jpg selfie.jpg\n"
                            "  likeness verify --person \"Ada Lovelace\" door.jpg\n"
-                           "  likeness verify a.jpg group.jpg --face 2 --false-accept-rate 1e-5");
+                           "  likeness verify a.jpg group.jpg --face 2 --false-accept-rate 1e-5\n"
+                           "  likeness verify a.jpg b.jpg --metric euclidean_l2 --threshold 1.1");
     verify
         ->add_option("photos", arguments_.photos, "Two photos; or with --person a photo or a video")
         ->required();
@@ -114,6 +116,9 @@ class CommandLine {
     AddFaceChoice(verify);
     verify->add_flag("--liveness", arguments_.liveness,
                      "Refuse the last photo if it shows a print or a screen");
+    const auto [metric, threshold] = AddExperiment(
+        verify, "Decide by this, with no promised error rate; a distance matches at or under it");
+    metric->needs(threshold);
 
     CLI::App* enroll = Add(app_, "enroll", "Add a person, or more photos of one", RunEnroll,
                            "  likeness enroll \"Ada Lovelace\" ada.jpg\n"
@@ -322,24 +327,85 @@ class CommandLine {
         ->capture_default_str();
   }
 
-  void AddMeasures() {
-    CLI::App* evaluate = Add(app_, "evaluate", "Measure recognition or liveness", RunEvaluate,
-                             "  likeness evaluate --pairs lfw/pairs.txt --images lfw/images\n"
-                             "  likeness evaluate --liveness frames/");
-    CLI::Option* pairs =
-        evaluate->add_option("--pairs", arguments_.pairs, "A list in the form of LFW's pairs.txt")
-            ->type_name("FILE");
-    pairs->needs(evaluate->add_option("--images", arguments_.folder, "Holds Name/Name_0001.jpg")
-                     ->type_name("DIR")
-                     ->needs(pairs));
-    evaluate->add_option("--liveness", arguments_.from, "Holds photos in live/ and attack/")
-        ->type_name("DIR")
-        ->excludes(pairs);
+  // Returns --metric and --threshold.
+  std::pair<CLI::Option*, CLI::Option*> AddExperiment(CLI::App* app, const char* threshold_help) {
+    return {
+        AddText(app, "--metric", "NAME",
+                "For experiments: cosine, euclidean or manhattan; with _l2, as in euclidean_l2, "
+                "on embeddings of unit length",
+                [this](const std::string& text) { arguments_.metric = ParseMetric(text); }),
+        app->add_option("--threshold", arguments_.threshold, threshold_help)->type_name("VALUE")};
+  }
 
-    Add(app_, "calibrate", "Let a pack from `models add` decide", RunCalibrate,
-        "  likeness calibrate staff/ --model arcface")
-        ->add_option("folder", arguments_.folder, "30 people or more, as Name/*.jpg or Name.jpg")
-        ->required();
+  void AddEvaluate() {
+    CLI::App* evaluate =
+        Add(app_, "evaluate", "Measure error rates on labelled photos", RunEvaluate,
+            "  likeness evaluate staff/ --report report.html\n"
+            "  likeness evaluate --pairs lfw/pairs.txt --images lfw/images\n"
+            "  likeness evaluate --pairs pairs.csv --metric euclidean --threshold 0.6\n"
+            "  likeness evaluate --embeddings faces.npy --labels names.txt\n"
+            "  likeness evaluate --liveness frames/");
+    std::string& source = arguments_.source;
+    CLI::Option* any = evaluate->add_option(
+        "source", source,
+        "A folder of Name/*.jpg, a CSV of photo,person, or either of the next two");
+    CLI::Option* pairs = evaluate->add_option("--pairs", source,
+                                              "A CSV of a,b,same, or a list like LFW's pairs.txt");
+    CLI::Option* ready =
+        evaluate->add_option("--embeddings", source, "A CSV of person,v1,v2,... or a .npy file");
+    pairs->type_name("FILE")->excludes(any);
+    ready->type_name("FILE")->excludes(any, pairs);
+    DatasetOptions& dataset = arguments_.dataset;
+    evaluate
+        ->add_option("--images", dataset.images, "Where a list's photos are; by default beside it")
+        ->type_name("DIR");
+    evaluate->add_option("--labels", dataset.labels, "Whose each row of a .npy file is")
+        ->type_name("FILE");
+    evaluate->add_option("--groups", dataset.groups, "A CSV of person,group, for rates by group")
+        ->type_name("FILE");
+    evaluate
+        ->add_option("--samples", arguments_.samples,
+                     "Photos of each person that searches enrol; 1 by default")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1000).description(""));
+    AddExperiment(evaluate, "A raw threshold to judge as well");
+    evaluate
+        ->add_option("--report", arguments_.report,
+                     "Write a page with charts and the worst mistakes")
+        ->type_name("FILE.html");
+    evaluate->add_flag("--no-cache", arguments_.no_cache, "Neither read nor keep embeddings");
+    evaluate
+        ->add_option("--liveness", arguments_.from,
+                     "Measure liveness on the photos in live/ and attack/")
+        ->type_name("DIR")
+        ->excludes(any, pairs, ready, "--report", "--metric", "--threshold", "--groups");
+
+    CLI::App& cache = *app_.add_subcommand("cache", "Clear the embeddings that `evaluate` keeps");
+    cache.require_subcommand(1);
+    cache.footer("Examples:\n  likeness cache clear");
+    Add(cache, "clear", "Delete them all", RunCacheClear, "  likeness cache clear");
+  }
+
+  void AddCalibration() {
+    CLI::App* calibrate =
+        Add(app_, "calibrate", "Fit the thresholds to your site's photos", RunCalibrate,
+            "  likeness calibrate site/ --dry-run\n"
+            "  likeness calibrate site/                    (stored with the gallery)\n"
+            "  likeness calibrate site/ --model arcface    (stored with a pack from `models add`)");
+    CLI::Option* folder =
+        calibrate->add_option("folder", arguments_.source,
+                              "As Name/*.jpg or Name.jpg: 5 people or more, and for a pack 30");
+    calibrate->add_flag("--dry-run", arguments_.dry_run,
+                        "Show before and after, and store nothing");
+    calibrate
+        ->add_flag("--reset", arguments_.reset, "Return the gallery to its pack's own thresholds")
+        ->excludes(folder, "--dry-run");
+
+    CLI::App& gallery = *app_.add_subcommand("gallery", "Check the gallery");
+    gallery.require_subcommand(1);
+    gallery.footer("Examples:\n  likeness gallery check");
+    Add(gallery, "check", "List look-alikes and bad samples, and explain today's threshold",
+        RunGalleryCheck, "  likeness gallery check");
   }
 
   Arguments& arguments_;

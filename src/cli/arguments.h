@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "likeness/dataset.h"
 #include "likeness/engine.h"
 #include "likeness/staff.h"
 
@@ -43,8 +44,15 @@ struct Arguments {
   EventFilter filter;
   bool csv = false;
 
-  std::string pairs;
-  std::string folder;
+  std::string source;
+  DatasetOptions dataset;
+  std::optional<Metric> metric;
+  std::optional<float> threshold;
+  std::size_t samples = 1;
+  std::string report;
+  bool no_cache = false;
+  bool dry_run = false;
+  bool reset = false;
 
   std::string onnx;
   std::string channels = "rgb";

@@ -29,6 +29,9 @@ int RunModelsAdd(const Arguments& arguments, Console& console);
 int RunModelsRemove(const Arguments& arguments, Console& console);
 
 int RunEvaluate(const Arguments& arguments, Console& console);
+int RunEvaluateLiveness(const std::string& folder, const Arguments& arguments, Console& console);
+int RunCacheClear(const Arguments& arguments, Console& console);
 int RunCalibrate(const Arguments& arguments, Console& console);
+int RunGalleryCheck(const Arguments& arguments, Console& console);
 
 }  // namespace likeness::cli

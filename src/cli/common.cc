@@ -1,7 +1,6 @@
 #include "cli/common.h"
 
 #include <cmath>
-#include <format>
 
 #include "core/files.h"
 
@@ -13,12 +12,18 @@ std::filesystem::path GalleryFile(const Arguments& arguments) {
 
 Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console) {
   EngineOptions options = arguments.engine;
-  if (needs == Needs::kGallery) {
-    options.gallery = GalleryFile(arguments);
-  } else if (!options.model.empty()) {
-    options.gallery.clear();
-  }
-  Engine engine(options);
+  if (needs == Needs::kGallery) options.gallery = GalleryFile(arguments);
+  Engine engine = [&] {
+    try {
+      return Engine(options);
+    } catch (const Error& error) {
+      if (needs == Needs::kGallery || options.model.empty() ||
+          error.code() != ErrorCode::kModelMismatch)
+        throw;
+      options.gallery.clear();
+      return Engine(options);
+    }
+  }();
   if (engine.uses_fallback_model()) {
     console.Note(
         "using the weaker `dlib` pack; `likeness models get standard` gets the better one.");
@@ -52,23 +57,23 @@ Json ToJson(const Person& person) {
 }
 
 Json ToJson(const Threshold& threshold) {
+  const double rate = threshold.false_accept_rate;
   return {{"threshold", RoundedScore(threshold.score)},
-          {"false_accept_rate", threshold.false_accept_rate},
+          {"false_accept_rate", rate > 0 ? Json(rate) : Json()},
           {"extrapolated", threshold.extrapolated}};
 }
 
-std::string Describe(const Threshold& threshold) {
-  const std::string odds = Count(std::llround(1 / threshold.false_accept_rate), "");
-  return std::format("threshold {:.3f}; a stranger passes at most 1 time in {}{}", threshold.score,
-                     odds, threshold.extrapolated ? ", extrapolated" : "");
-}
-
-std::string Count(std::size_t count, const std::string& noun, const std::string& plural) {
-  std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, ",");
-  if (noun.empty()) return text;
-  if (count == 1) return text + " " + noun;
-  return text + " " + (plural.empty() ? noun + "s" : plural);
+int ReportFailures(const std::vector<PhotoFailure>& failures, Console& console) {
+  int status = kDone;
+  for (const auto& [photo, error] : failures) {
+    if (error.code() == ErrorCode::kNoFace) {
+      console.Note(error.what());
+    } else {
+      console.Fail(error, {{"photo", photo}});
+      status = kFailed;
+    }
+  }
+  return status;
 }
 
 }  // namespace likeness::cli

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.h"
 #include "cli/console.h"
+#include "core/phrases.h"
 
 namespace likeness::cli {
 
@@ -13,7 +14,8 @@ namespace likeness::cli {
 
 enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 
-// A command on photos alone looks at a gallery only to take its pack, and only one that is named.
+// A command on photos alone looks at a gallery only if one is named, for its pack and its
+// calibration; and not at one of another pack than --model.
 [[nodiscard]] Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console);
 
 // Writes folder/id.jpg for its owner alone, and returns that path.
@@ -27,14 +29,12 @@ enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 [[nodiscard]] Json ToJson(const Person& person);
 [[nodiscard]] Json ToJson(const Threshold& threshold);
 
-// "threshold 0.34; a stranger passes at most 1 time in 10,000"
-[[nodiscard]] std::string Describe(const Threshold& threshold);
-
+using likeness::Describe;
 // One line.
 [[nodiscard]] std::string Describe(const Event& event);
 
-// "1 photo", "1,000 photos"
-[[nodiscard]] std::string Count(std::size_t count, const std::string& noun,
-                                const std::string& plural = {});
+// A photo with no face is part of a measurement. A file that cannot be read is the user's to fix,
+// and makes the exit status that this returns a failure.
+[[nodiscard]] int ReportFailures(const std::vector<PhotoFailure>& failures, Console& console);
 
 }  // namespace likeness::cli

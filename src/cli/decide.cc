@@ -44,9 +44,12 @@ std::vector<Photo> ChooseFaces(const Engine& engine, std::vector<Photo> photos,
 
 int PrintVerification(const Verification& result, const Engine& engine, Findings tracks,
                       Console& console) {
-  FaceReport report = {{{"match", result.match}, {"score", RoundedScore(result.score)}},
-                       std::format("{}: score {:.3f} ({})", result.match ? "Match" : "No match",
-                                   result.score, Describe(result.threshold))};
+  FaceReport report = {
+      {{"match", result.match}, {"score", RoundedScore(result.score)}},
+      std::format("{}: {} {:.3f} ({})", result.match ? "Match" : "No match",
+                  result.distance ? "distance" : "score", result.distance.value_or(result.score),
+                  Describe(result.threshold))};
+  if (result.distance) report.object["distance"] = RoundedScore(*result.distance);
   report.object.update(ToJson(result.threshold));
   report.object["reason"] = ToString(result.reason);
   report.object["model"] = engine.model().name;
@@ -100,6 +103,7 @@ int RunVerify(const Arguments& arguments, Console& console) {
       OpenEngine(arguments, arguments.person ? Needs::kGallery : Needs::kPhotosOnly, console);
   if (arguments.person && IsVideo(arguments.photos[0])) {
     if (!arguments.faces.empty()) Refuse("every face in a video is tried. Leave out --face.");
+    if (arguments.threshold) Refuse("a video is judged by an error rate. Leave out --threshold.");
     const std::string& video = arguments.photos[0];
     const auto [overall, tracks] =
         VerifyVideo(engine, *arguments.person, video, {arguments.liveness}, console.progress());
@@ -107,7 +111,8 @@ int RunVerify(const Arguments& arguments, Console& console) {
   }
   const std::vector<Photo> photos =
       ChooseFaces(engine, {arguments.photos.begin(), arguments.photos.end()}, arguments.faces);
-  const DecisionOptions options = {arguments.liveness};
+  VerifyOptions options = {arguments.liveness};
+  if (arguments.threshold) options.raw = {arguments.metric, *arguments.threshold};
   return PrintVerification(arguments.person
                                ? engine.VerifyPerson(*arguments.person, photos[0], options)
                                : engine.Verify(photos[0], photos[1], options),

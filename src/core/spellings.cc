@@ -1,4 +1,4 @@
-// The stable spellings of reasons and modes.
+// The stable spellings of reasons, modes and metrics.
 
 #include <algorithm>
 #include <array>
@@ -7,6 +7,7 @@
 
 #include "likeness/access.h"
 #include "likeness/error.h"
+#include "likeness/metric.h"
 #include "likeness/reason.h"
 
 namespace likeness {
@@ -16,6 +17,8 @@ namespace {
 constexpr auto kReasons = std::to_array<std::string_view>(
     {"match", "unknown", "ambiguous", "spoof", "poor_image", "not_allowed"});
 constexpr auto kModes = std::to_array<std::string_view>({"face", "badge+face", "badge"});
+constexpr auto kMetrics = std::to_array<std::string_view>(
+    {"cosine", "cosine_l2", "euclidean", "euclidean_l2", "manhattan", "manhattan_l2"});
 
 template <class Enum>
 Enum Parse(std::string_view text, std::span<const std::string_view> spellings, const char* kind) {
@@ -31,8 +34,10 @@ Enum Parse(std::string_view text, std::span<const std::string_view> spellings, c
 
 std::string_view ToString(Reason reason) { return kReasons.at(static_cast<std::size_t>(reason)); }
 std::string_view ToString(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
+std::string_view ToString(Metric metric) { return kMetrics.at(static_cast<std::size_t>(metric)); }
 
 Reason ParseReason(std::string_view text) { return Parse<Reason>(text, kReasons, "reason"); }
 Mode ParseMode(std::string_view text) { return Parse<Mode>(text, kModes, "mode"); }
+Metric ParseMetric(std::string_view text) { return Parse<Metric>(text, kMetrics, "metric"); }
 
 }  // namespace likeness

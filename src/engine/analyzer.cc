@@ -85,11 +85,14 @@ Liveness Analyzer::Check(Picture& picture, const Face& face) const {
   return {score, score >= kLiveScore};
 }
 
-EmbeddedFace Analyzer::Describe(const Picture& picture, const Face& face) const {
-  return {.face = face,
-          .flaw = FindFlaw(picture, face, embedder_->pattern()),
-          .embedding = embedder_->Embed(embedder_->Align(picture, face.landmarks)),
-          .digest = digest_};
+EmbeddedFace Analyzer::Describe(const Picture& picture, const Face& face, bool mirror) const {
+  const cv::Mat aligned = embedder_->Align(picture, face.landmarks);
+  EmbeddedFace found = {.face = face,
+                        .flaw = FindFlaw(picture, face, embedder_->pattern()),
+                        .embedding = embedder_->Embed(aligned),
+                        .digest = digest_};
+  if (mirror) found.with_mirror = embedder_->AddMirror(aligned, found.embedding);
+  return found;
 }
 
 std::optional<Liveness> Analyzer::CheckMainFace(const Photo& photo) const {
@@ -104,37 +107,39 @@ std::vector<Face> Analyzer::Detect(const Photo& photo, FaceScope scope) const {
 }
 
 std::vector<EmbeddedFace> Analyzer::Embed(const Photo& photo, FaceScope scope,
-                                          bool liveness) const {
+                                          const EmbedOptions& options) const {
   Picture picture(photo);
   const std::vector<Face> faces = Find(picture, scope);
-  std::vector<EmbeddedFace> found =
-      Collect(faces.size(), threads_, [&](std::size_t i) { return Describe(picture, faces[i]); });
+  std::vector<EmbeddedFace> found = Collect(faces.size(), threads_, [&](std::size_t i) {
+    return Describe(picture, faces[i], options.mirror);
+  });
   for (EmbeddedFace& face : found) {
-    if (liveness) face.liveness = Check(picture, face.face);
+    if (options.liveness) face.liveness = Check(picture, face.face);
   }
   return found;
 }
 
-EmbeddedFace Analyzer::EmbedChosen(const Photo& photo, bool liveness) const {
+EmbeddedFace Analyzer::EmbedChosen(const Photo& photo, const EmbedOptions& options) const {
   Picture picture(photo);
-  EmbeddedFace found = Describe(picture, Choose(picture, photo));
-  if (liveness) found.liveness = Check(picture, found.face);
+  EmbeddedFace found = Describe(picture, Choose(picture, photo), options.mirror);
+  if (options.liveness) found.liveness = Check(picture, found.face);
   return found;
 }
 
 NewSample Analyzer::MakeSample(const Photo& photo, bool force) const {
   Picture picture(photo);
-  EmbeddedFace found = Describe(picture, Choose(picture, photo));
+  EmbeddedFace found = Describe(picture, Choose(picture, photo), true);
   if (found.flaw != Flaw::kNone && !force) {
     throw Error(ErrorCode::kPoorImage, Explain(found.flaw, found.face, photo.name()));
   }
   const Similarity view = CropView(found.face.box);
   picture.Resolve(view.scale());
   NewSample sample = {.source = {},
-                      .embedding = std::move(found.embedding),
+                      .embedding = std::move(found.with_mirror),
                       .crop = CropFace(picture, found.face.box),
                       .crop_landmarks = found.face.landmarks,
-                      .forced = found.flaw != Flaw::kNone};
+                      .forced = found.flaw != Flaw::kNone,
+                      .flaw = found.flaw};
   for (Point& landmark : sample.crop_landmarks) landmark = view.ToPatch(landmark);
   return sample;
 }

@@ -23,10 +23,10 @@ class Analyzer {
 
   [[nodiscard]] std::vector<Face> Detect(const Photo& photo, FaceScope scope) const;
   [[nodiscard]] std::vector<EmbeddedFace> Embed(const Photo& photo, FaceScope scope,
-                                                bool liveness) const;
+                                                const EmbedOptions& options) const;
 
   // The main face, or the one that the photo names. Throws kNoFace or kAmbiguousFace.
-  [[nodiscard]] EmbeddedFace EmbedChosen(const Photo& photo, bool liveness) const;
+  [[nodiscard]] EmbeddedFace EmbedChosen(const Photo& photo, const EmbedOptions& options) const;
 
   // The same face, with its crop and with no source. Throws kPoorImage unless `force`.
   [[nodiscard]] NewSample MakeSample(const Photo& photo, bool force) const;
@@ -43,7 +43,7 @@ class Analyzer {
   [[nodiscard]] std::vector<Face> Find(Picture& picture, FaceScope scope) const;
   [[nodiscard]] Face Choose(Picture& picture, const Photo& photo) const;
   [[nodiscard]] Liveness Check(Picture& picture, const Face& face) const;
-  [[nodiscard]] EmbeddedFace Describe(const Picture& picture, const Face& face) const;
+  [[nodiscard]] EmbeddedFace Describe(const Picture& picture, const Face& face, bool mirror) const;
 
   Pack pack_;
   std::string digest_;

@@ -1,5 +1,6 @@
 #include "likeness/engine.h"
 
+#include <cmath>
 #include <format>
 
 #include "core/collect.h"
@@ -43,10 +44,25 @@ std::optional<Reason> Objection(const EmbeddedFace& face) {
   return face.liveness->score ? Reason::kSpoof : Reason::kPoorImage;
 }
 
-Verification Conclude(float score, const Threshold& threshold, const EmbeddedFace& probe) {
-  const Reason reason =
-      Objection(probe).value_or(score >= threshold.score ? Reason::kMatch : Reason::kUnknown);
+Verification Conclude(bool passes, float score, const Threshold& threshold,
+                      const EmbeddedFace& probe) {
+  const Reason reason = Objection(probe).value_or(passes ? Reason::kMatch : Reason::kUnknown);
   return {reason == Reason::kMatch, score, threshold, reason, probe.liveness};
+}
+
+Verification ConcludeRaw(const Judge& judge, const RawThreshold& raw, const EmbeddedFace& probe,
+                         const Rows& references) {
+  if (!std::isfinite(raw.value))
+    throw Error(ErrorCode::kInvalidArgument, "the threshold is not a number. Give one.");
+  const float score =
+      (raw.metric ? Compare(PlainMetric(*raw.metric), judge.Features(probe), references)
+                  : Score(judge.comparator().Prepare(judge.SteadiestFeatures(probe), Side::kProbe),
+                          PreparePerson(judge.comparator(), references)))
+          .maxCoeff();
+  const float measured = Oriented(raw.metric, score);
+  Verification result = Conclude(raw.Accepts(measured), score, {.score = raw.value}, probe);
+  if (IsDistance(raw.metric)) result.distance = measured;
+  return result;
 }
 
 }  // namespace
@@ -81,38 +97,48 @@ std::vector<Face> Engine::Detect(const Photo& photo, FaceScope scope) const {
 }
 
 std::vector<EmbeddedFace> Engine::Embed(const Photo& photo, FaceScope scope,
-                                        const DecisionOptions& options) const {
-  return parts_->analyzer.Embed(photo, scope, options.liveness);
+                                        const EmbedOptions& options) const {
+  return parts_->analyzer.Embed(photo, scope, options);
 }
 
 float Engine::Score(const EmbeddedFace& probe, const EmbeddedFace& reference) const {
   const Judge& judge = parts_->judge;
-  return Compare(judge.comparator(), judge.Features(probe), judge.Features(reference)).value();
+  return Compare(judge.comparator(), judge.SteadiestFeatures(probe),
+                 judge.SteadiestFeatures(reference))
+      .value();
 }
 
-Verification Engine::Verify(const Photo& a, const Photo& b, const DecisionOptions& options) const {
-  std::ignore = parts_->judge.rule();
+Verification Engine::Verify(const Photo& a, const Photo& b, const VerifyOptions& options) const {
+  const Judge& judge = parts_->judge;
+  if (!options.raw) std::ignore = judge.rule();
   const std::vector<EmbeddedFace> faces = Collect(2, parts_->options.threads, [&](std::size_t i) {
-    return parts_->analyzer.EmbedChosen(i == 0 ? a : b, i == 1 && options.liveness);
+    return parts_->analyzer.EmbedChosen(
+        i == 0 ? a : b,
+        {.liveness = i == 1 && options.liveness, .mirror = !options.raw || !options.raw->metric});
   });
+  if (options.raw)
+    return ConcludeRaw(judge, *options.raw, faces[1], judge.SteadiestFeatures(faces[0]));
   RequireOneGoodFace(faces[0], a.name(), faces[1], b.name());
   return Verify(faces[0], faces[1]);
 }
 
 Verification Engine::Verify(const EmbeddedFace& a, const EmbeddedFace& b) const {
-  const Threshold threshold = parts_->judge.rule().ToVerify(options().false_accept_rate);
+  const Threshold threshold = parts_->roster.Rule().ToVerify(options().false_accept_rate);
   RequireOneGoodFace(a, "the first photo", b, "the second photo");
-  return Conclude(Score(a, b), threshold, b);
+  const float score = Score(a, b);
+  return Conclude(score >= threshold.score, score, threshold, b);
 }
 
 Verification Engine::VerifyPerson(const std::string& who, const Photo& photo,
-                                  const DecisionOptions& options) const {
-  std::ignore = parts_->judge.rule();
-  const Person person = parts_->roster.Find(who);
-  const EmbeddedFace face = parts_->analyzer.EmbedChosen(photo, options.liveness);
-  const Finding found = parts_->roster.Verify(person.id, parts_->judge.Features(face),
-                                              parts_->options.false_accept_rate);
-  return Conclude(found.score.value_or(0), found.threshold, face);
+                                  const VerifyOptions& options) const {
+  Roster& roster = parts_->roster;
+  if (!options.raw) std::ignore = parts_->judge.rule();
+  const Person person = roster.Find(who);
+  const EmbeddedFace face = parts_->analyzer.EmbedChosen(photo, {options.liveness});
+  if (options.raw) return ConcludeRaw(parts_->judge, *options.raw, face, roster.SamplesOf(person));
+  const Finding found =
+      roster.Verify(person.id, parts_->judge.Features(face), parts_->options.false_accept_rate);
+  return Conclude(found.reason == Reason::kMatch, found.score.value_or(0), found.threshold, face);
 }
 
 void Engine::PrepareToIdentify(const DecisionOptions& options) const {
@@ -124,7 +150,7 @@ void Engine::PrepareToIdentify(const DecisionOptions& options) const {
 std::vector<Identification> Engine::Identify(const Photo& photo, FaceScope scope,
                                              const DecisionOptions& options) const {
   PrepareToIdentify(options);
-  const std::vector<EmbeddedFace> faces = Embed(photo, scope, options);
+  const std::vector<EmbeddedFace> faces = Embed(photo, scope, {options.liveness});
   return Collect(faces.size(), 1, [&](std::size_t i) { return Identify(faces[i]); });
 }
 

@@ -19,15 +19,22 @@ class Judge {
 
   // Throws kNotCalibrated.
   [[nodiscard]] const ThresholdRule& rule() const;
+  // The same with a gallery's calibration, as it is stored. Throws kNotCalibrated if that is not of
+  // this comparator, since the pack's own rule could be too lax for the site.
+  [[nodiscard]] ThresholdRule RuleFor(const std::string& calibration) const;
+  [[nodiscard]] const std::string& comparator_id() const { return comparator_id_; }
 
   // This pack's embeddings, end to end.
   [[nodiscard]] Rows Features(std::span<const float> embeddings) const;
   // Throws kModelMismatch for a face from another pack.
   [[nodiscard]] Rows Features(const EmbeddedFace& face) const;
+  // The same, with its mirror image if it has that.
+  [[nodiscard]] Rows SteadiestFeatures(const EmbeddedFace& face) const;
 
  private:
   ModelInfo model_;
   std::unique_ptr<Comparator> comparator_;
+  std::string comparator_id_;
   std::optional<ThresholdRule> rule_;
 };
 

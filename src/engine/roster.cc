@@ -3,12 +3,6 @@
 #include <format>
 
 namespace likeness {
-namespace {
-
-// 19,900 pairs fix the spread of their scores to about one per cent.
-constexpr std::size_t kCensusPeople = 200;
-
-}  // namespace
 
 std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file, const ModelInfo& model) {
   std::unique_ptr<Store> store = OpenStore(file);
@@ -37,13 +31,17 @@ void Roster::Refresh() {
   const std::int64_t revision =
       store().ReadChanges(revision_, [&](const std::string& id, const std::vector<float>& values) {
         if (!changing) changing.lock();
-        index_.Set(id, judge_.comparator().Prepare(judge_.Features(values), Side::kEnrolled));
+        index_.Set(id, PreparePerson(judge_.comparator(), judge_.Features(values)));
         census_changed = census_changed || census_end_.empty() || id <= census_end_;
       });
   if (census_changed) {
     const Store::Census census = store().TakeCensus(kCensusPeople);
     site_ = Site::Measure(judge_.comparator(), judge_.Features(census.embeddings));
     census_end_ = census.last_id;
+  }
+  if (revision != revision_ || rule_.curve.scores.empty()) {
+    if (!changing) changing.lock();
+    rule_ = judge_.RuleFor(store().Calibration());
   }
   revision_ = revision;
 }
@@ -53,18 +51,39 @@ Person Roster::Find(const std::string& who) {
   return store().Find(who);
 }
 
-Finding Roster::Verify(const std::string& who, const Rows& features, std::optional<double> rate) {
+ThresholdRule Roster::Rule() {
+  if (file_.empty()) return judge_.rule();
+  return judge_.RuleFor(Look([](Store& store) { return store.Calibration(); }));
+}
+
+Threshold Roster::ToSearch(std::optional<double> rate) const {
+  return rule_.ToSearch(rate, index_.samples(), index_.people(), site_);
+}
+
+Threshold Roster::SearchThreshold(std::optional<double> rate) {
   Refresh();
-  const std::scoped_lock lock(store_mutex_);  // This also keeps `site_` still.
-  const Person person = store().Find(who);
-  const Rows samples = judge_.Features(store().Embeddings(person.id));
-  if (samples.rows() == 0) {
+  const std::shared_lock lock(index_mutex_);
+  return ToSearch(rate);
+}
+
+Rows Roster::SamplesOf(const Person& person) {
+  const std::vector<float> values = Look([&](Store& store) { return store.Embeddings(person.id); });
+  if (values.empty()) {
     throw Error(ErrorCode::kUnknownPerson,
                 std::format("no photo of '{}' is enrolled. Run `likeness enroll {} PHOTO`.",
                             person.name, person.id));
   }
-  const float score = Compare(judge_.comparator(), features, samples).maxCoeff();
-  const Threshold threshold = judge_.rule().ToVerify(rate, samples.rows(), site_);
+  return judge_.Features(values);
+}
+
+Finding Roster::Verify(const std::string& who, const Rows& features, std::optional<double> rate) {
+  Refresh();
+  const Person person = Find(who);
+  const Comparator& comparator = judge_.comparator();
+  const Templates samples = PreparePerson(comparator, SamplesOf(person));
+  const float score = Score(comparator.Prepare(features, Side::kProbe), samples).maxCoeff();
+  const std::shared_lock lock(index_mutex_);
+  const Threshold threshold = rule_.ToVerify(rate, samples.biases.size(), site_);
   return {score >= threshold.score ? Reason::kMatch : Reason::kUnknown, person, score, threshold};
 }
 
@@ -73,8 +92,7 @@ Roster::Search Roster::Rank(const Rows& features, std::optional<double> rate,
   Refresh();
   const Templates probe = judge_.comparator().Prepare(features, Side::kProbe);
   const std::shared_lock lock(index_mutex_);
-  return {index_.Search(probe, except),
-          judge_.rule().ToSearch(rate, index_.samples(), index_.people(), site_)};
+  return {index_.Search(probe, except), ToSearch(rate)};
 }
 
 Finding Roster::Identify(const Rows& features, std::optional<double> rate) {

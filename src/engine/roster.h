@@ -17,6 +17,9 @@ namespace likeness {
 [[nodiscard]] std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file,
                                                   const ModelInfo& model);
 
+// 19,900 pairs fix the spread of their scores to about one per cent.
+inline constexpr std::size_t kCensusPeople = 200;
+
 // What one face scored against the gallery.
 struct Finding {
   Reason reason = Reason::kUnknown;
@@ -45,7 +48,14 @@ class Roster {
     return store_ || StoreExists(file_) ? read(store()) : decltype(read(store())){};
   }
 
-  // Throws kUnknownPerson if they have no photo.
+  // The pack's rule, with the gallery's calibration if there is one. Throws kNotCalibrated.
+  [[nodiscard]] ThresholdRule Rule();
+
+  // What a search needs today.
+  [[nodiscard]] Threshold SearchThreshold(std::optional<double> rate);
+
+  // These two throw kUnknownPerson for someone who has no photo.
+  [[nodiscard]] Rows SamplesOf(const Person& person);
   [[nodiscard]] Finding Verify(const std::string& who, const Rows& features,
                                std::optional<double> rate);
 
@@ -60,7 +70,8 @@ class Roster {
   [[nodiscard]] Finding Identify(const Rows& features, std::optional<double> rate);
 
  private:
-  Store& store();  // Needs `store_mutex_`.
+  Store& store();                                                      // Needs `store_mutex_`.
+  [[nodiscard]] Threshold ToSearch(std::optional<double> rate) const;  // Needs `index_mutex_`.
 
   std::filesystem::path file_;
   const Judge& judge_;
@@ -73,6 +84,7 @@ class Roster {
   std::shared_mutex index_mutex_;
   Index index_;
   Site site_;
+  ThresholdRule rule_;  // It has no curve before the first Refresh.
 };
 
 }  // namespace likeness

@@ -1,103 +1,126 @@
 #include "evaluate/calibration.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
+#include <functional>
+#include <map>
 
-#include "evaluate/main_faces.h"
-#include "match/scoring.h"
-#include "models/catalogue.h"
+#include "evaluate/people.h"
 
 namespace likeness {
 namespace {
 
-constexpr std::size_t kMostPhotos = 5000;
-constexpr std::size_t kMostPerPerson = 10;
+// Added to a site's curve beside one standard error, so that on new people its rates come to about
+// half of those asked for. Chosen on the calibration people, ORL and NUAA.
+constexpr double kAllowanceDeviations = 0.1;
+constexpr std::size_t kSiteSteps = 14;
 
-constexpr double kVerifyRate = 1e-4;
-// The photos may not be from the site where the pack is used. In deviations of strangers' scores,
-// these are the margins that `standard` needs.
-constexpr double kVerifyMargin = 1.2;
-constexpr double kSearchMargin = 1.6;
+[[noreturn]] void Refuse(const std::string& message) {
+  throw Error(ErrorCode::kInvalidData, message);
+}
+
+float Median(std::vector<float> values) {
+  const auto middle = values.begin() + (std::ssize(values) / 2);
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// Two photos that score above this are taken for one person. Medians place it, since the mistakes
+// that it is to find would move a mean.
+float OnePersonLine(std::vector<float> impostors, const std::vector<float>& genuine) {
+  const float centre = Median(impostors);
+  for (float& score : impostors) score = std::abs(score - centre);
+  const float deviation = 1.4826F * Median(std::move(impostors));
+  if (!(deviation > 1e-4))
+    Refuse("different people all score alike. Check the photos and the pack's preprocessing.");
+  const float highest = centre + (6.5F * deviation);
+  return genuine.empty() ? highest
+                         : std::clamp(Median(genuine), centre + (3.5F * deviation), highest);
+}
 
 }  // namespace
 
-Crowd EmbedCrowd(const Engine& engine, std::span<const PersonPhotos> people,
-                 const Progress& progress) {
-  // Every person's first photo comes before anyone's second.
-  std::vector<std::size_t> taken(people.size());
-  std::size_t total = 0;
-  for (std::size_t round = 0; round < kMostPerPerson; ++round) {
-    for (std::size_t i = 0; i < people.size() && total < kMostPhotos; ++i) {
-      if (round >= people[i].photos.size()) continue;
-      ++taken[i];
-      ++total;
-    }
+CrowdScores::CrowdScores(const Comparator& comparator, const Crowd& crowd, std::size_t fewest)
+    : photos_(crowd.owners.size()), by_person_(crowd.people()) {
+  if (crowd.people() < fewest) {
+    Refuse(
+        std::format("faces of {} people were found, and calibration needs {}. Add more "
+                    "people, each in a folder of their own.",
+                    crowd.people(), fewest));
   }
-  std::vector<std::filesystem::path> photos;
-  for (std::size_t i = 0; i < people.size(); ++i) {
-    for (std::size_t k = 0; k < taken[i]; ++k) {
-      photos.push_back(people[i].photos[k * people[i].photos.size() / taken[i]]);
+  const Rows scores = Compare(comparator, crowd.plain, crowd.with_mirror);
+  const auto for_each_pair = [&](const auto& visit) {
+    for (Eigen::Index i = 0; i < scores.rows(); ++i) {
+      for (Eigen::Index j = 0; j < i; ++j) visit(i, j, std::pair(crowd.owners[j], crowd.owners[i]));
     }
-  }
+  };
+  for_each_pair([&](auto i, auto j, auto two) {
+    (two.first == two.second ? genuine_ : impostors_).push_back(scores(i, j));
+  });
+  const float line = OnePersonLine(std::exchange(impostors_, {}), genuine_);
 
-  MainFaces embedded = EmbedMainFaces(engine, photos, progress);
-  Crowd crowd;
-  crowd.failures = std::move(embedded.failures);
-  std::vector<float> values;
-  std::span rest(embedded.faces);
-  for (const std::size_t count : taken) {
-    for (const std::optional<EmbeddedFace>& face : rest.first(count)) {
-      if (!face) continue;
-      values.insert(values.end(), face->embedding.begin(), face->embedding.end());
-      crowd.owners.push_back(crowd.people);
-    }
-    rest = rest.subspan(count);
-    if (!crowd.owners.empty()) crowd.people = crowd.owners.back() + 1;
-  }
-  crowd.features = ToRows(values, engine.model().dimensions);
-  return crowd;
+  // One wrong photo, or one person under two names, touches only the pairs between two people.
+  std::map<std::pair<std::size_t, std::size_t>, CalibrationReport::SetAside> doubtful;
+  const std::size_t most_doubtful = std::max<std::size_t>(2, crowd.people() / 4);
+  for_each_pair([&](auto i, auto j, auto two) {
+    if (two.first == two.second || scores(i, j) <= line) return;
+    const CalibrationReport::SetAside pair = {crowd.photos[j], crowd.photos[i], scores(i, j)};
+    if (auto& worst = doubtful.try_emplace(two, pair).first->second; pair.score > worst.score)
+      worst = pair;
+    if (doubtful.size() <= most_doubtful) return;
+    Refuse(
+        std::format("over {} pairs of people seem to be one person, such as '{}' and '{}'. Put "
+                    "each person in one folder; `likeness evaluate --report` shows the mistakes.",
+                    most_doubtful, pair.a.string(), pair.b.string()));
+  });
+  for_each_pair([&](auto i, auto j, auto two) {
+    if (two.first == two.second || doubtful.contains(two)) return;
+    impostors_.push_back(scores(i, j));
+    for (Moments* moments : {&all_, &by_person_[two.first], &by_person_[two.second]})
+      moments->Add(scores(i, j));
+  });
+  for (const auto& [two, pair] : doubtful) set_aside_.push_back(pair);
+  std::ranges::sort(set_aside_, std::greater(), &CalibrationReport::SetAside::score);
 }
 
-ImpostorCurve FitImpostors(const Comparator& comparator, const Crowd& crowd) {
-  if (crowd.people < ImpostorCurve::kFewestPeople) {
-    throw Error(ErrorCode::kInvalidData,
-                std::format("faces of {} people were found, and calibration needs {}. Add more "
-                            "people, each in a folder of their own.",
-                            crowd.people, ImpostorCurve::kFewestPeople));
-  }
-  const Rows scores = Compare(comparator, crowd.features, crowd.features);
-  std::vector<float> impostors;
-  for (Eigen::Index i = 0; i < scores.rows(); ++i) {
-    for (Eigen::Index j = 0; crowd.owners[j] < crowd.owners[i]; ++j) {
-      impostors.push_back(scores(i, j));
-    }
-  }
-  ImpostorCurve curve = ImpostorCurve::Fit(std::move(impostors), crowd.people);
-  if (!(curve.tail_per_decade > 1e-4)) {
-    throw Error(ErrorCode::kInvalidData,
-                "different people all score alike. Check the photos and the pack's preprocessing.");
-  }
-  return curve;
+double CrowdScores::SupportedRate() const {
+  const auto people = static_cast<double>(by_person_.size());
+  return 1 / std::min(all_.count, kMostCountedAlike * people * (people - 1) / 2);
 }
 
-CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> people,
-                            const Progress& progress) {
-  const ModelInfo& model = engine.model();
-  if (IsPack(CatalogueFolder() / model.name)) {
-    throw Error(ErrorCode::kInvalidArgument,
-                std::format("the pack '{}' comes calibrated. Give --model a pack from `likeness "
-                            "models add`.",
-                            model.name));
+ImpostorCurve CrowdScores::FitCurve() const {
+  return ImpostorCurve::Fit(impostors_, by_person_.size());
+}
+
+double CrowdScores::StandardError(double deviations) const {
+  std::vector<float> without;
+  for (const Moments& own : by_person_) {
+    const double count = all_.count - own.count;
+    const double mean = (all_.sum - own.sum) / count;
+    const double variance = std::max(0.0, ((all_.squares - own.squares) / count) - (mean * mean));
+    without.push_back(static_cast<float>(mean + (deviations * std::sqrt(variance))));
   }
-  Crowd crowd = EmbedCrowd(engine, people, progress);
-  Scoring scoring = Scoring::Load(Pack(model.folder));
-  const ImpostorCurve curve = FitImpostors(*scoring.MakeComparator(), crowd);
-  const double deviation = curve.spread.deviation;
-  const ThresholdRule rule = {curve, kVerifyRate, kVerifyMargin * deviation,
-                              kSearchMargin * deviation};
-  scoring.rule = rule;
-  scoring.Save(model);
-  return {crowd.people, crowd.owners.size(), std::move(crowd.failures), rule.ToVerify({})};
+  return Spread::Of(without).deviation * std::sqrt(static_cast<double>(without.size() - 1));
+}
+
+SiteCalibration CrowdScores::FitSite(const ImpostorCurve& pack) const {
+  const ImpostorCurve measured = FitCurve();
+  const double deviation = measured.spread.deviation;
+  const double widening = deviation / pack.spread.deviation;
+  ImpostorCurve curve = {.tail_per_decade = pack.tail_per_decade * widening,
+                         .spread = measured.spread};
+  double score = measured.spread.mean;
+  double in_pack = pack.spread.mean;
+  for (std::size_t step = 0; step < kSiteSteps; ++step) {
+    const double before = std::exchange(in_pack, pack.ScoreAt(ImpostorCurve::RateAtStep(step)));
+    score = step < measured.scores.size() ? measured.scores[step]
+                                          : score + ((in_pack - before) * widening);
+    const double allowed = score + StandardError((score - measured.spread.mean) / deviation) +
+                           (kAllowanceDeviations * deviation);
+    curve.scores.push_back(step == 0 ? allowed : std::max(allowed, curve.scores.back()));
+  }
+  return {curve, SupportedRate(), by_person_.size(), photos_};
 }
 
 }  // namespace likeness

@@ -1,27 +1,50 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "likeness/evaluate.h"
-#include "match/comparator.h"
-#include "match/impostor_curve.h"
+#include "evaluate/crowd.h"
+#include "likeness/calibrate.h"
+#include "match/site_calibration.h"
 
 namespace likeness {
 
-// The main faces of many people.
-struct Crowd {
-  Rows features;
-  std::vector<std::size_t> owners;  // For each row, counting from 0 and rising.
-  std::size_t people = 0;
-  std::vector<PhotoFailure> failures;
+// What a crowd's faces score against each other, as probes against enrolled faces.
+class CrowdScores {
+ public:
+  static constexpr std::size_t kFewestPeople = 5;
+
+  // Throws kInvalidData for fewer than `fewest` people, or for scores that show the labels or the
+  // pack to be wrong.
+  CrowdScores(const Comparator& comparator, const Crowd& crowd, std::size_t fewest);
+
+  [[nodiscard]] const std::vector<float>& genuine() const { return genuine_; }
+  [[nodiscard]] const std::vector<CalibrationReport::SetAside>& set_aside() const {
+    return set_aside_;
+  }
+  [[nodiscard]] double SupportedRate() const;
+
+  // From these scores alone.
+  [[nodiscard]] ImpostorCurve FitCurve() const;
+  // Beyond these scores it has the shape of `pack`. Its date and comparator are left empty.
+  [[nodiscard]] SiteCalibration FitSite(const ImpostorCurve& pack) const;
+
+ private:
+  struct Moments {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+
+    void Add(double score) { *this = {count + 1, sum + score, squares + (score * score)}; }
+  };
+  // Of the score that lies `deviations` above the mean, by leaving out one person at a time.
+  [[nodiscard]] double StandardError(double deviations) const;
+
+  std::size_t photos_;
+  std::vector<float> genuine_;
+  std::vector<float> impostors_;
+  std::vector<CalibrationReport::SetAside> set_aside_;
+  Moments all_;
+  std::vector<Moments> by_person_;
 };
-
-// Takes a few photos of each person, and a few thousand in all: more would add little but time.
-[[nodiscard]] Crowd EmbedCrowd(const Engine& engine, std::span<const PersonPhotos> people,
-                               const Progress& progress);
-
-// From all pairs of different people. Throws kInvalidData if they are too few.
-[[nodiscard]] ImpostorCurve FitImpostors(const Comparator& comparator, const Crowd& crowd);
 
 }  // namespace likeness

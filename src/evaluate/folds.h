@@ -3,17 +3,27 @@
 #include <optional>
 #include <vector>
 
-#include "likeness/evaluate.h"
+#include "evaluate/people.h"
 
 namespace likeness {
 
 struct ScoredPair {
-  std::optional<float> score;  // A pair without one is wrong at any threshold.
+  float score = 0;  // A pair with kMissed is wrong at any threshold.
   bool same = false;
   int fold = 0;
+  // People.
+  std::uint32_t a = 0;
+  std::uint32_t b = 0;
 };
 
+// As many false pairs as true ones, in up to ten folds that share no people where they are enough.
+[[nodiscard]] std::vector<Dataset::Pair> DealPairs(const People& people);
+
 // Scores each fold at the threshold that does best on all the others.
-[[nodiscard]] std::vector<PairsReport::Fold> CrossValidate(std::vector<ScoredPair> pairs);
+[[nodiscard]] FoldAccuracy CrossValidate(std::vector<ScoredPair> pairs, std::size_t people,
+                                         int threads);
+
+[[nodiscard]] Estimate AccuracyAt(float threshold, const std::vector<ScoredPair>& pairs,
+                                  std::size_t people, int threads);
 
 }  // namespace likeness

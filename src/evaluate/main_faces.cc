@@ -1,28 +1,49 @@
 #include "evaluate/main_faces.h"
 
+#include <atomic>
 #include <format>
+
+#include "evaluate/cache.h"
 
 namespace likeness {
 
 MainFaces EmbedMainFaces(const Engine& engine, std::span<const std::filesystem::path> photos,
-                         const Progress& progress) {
-  MainFaces result;
+                         const std::filesystem::path& cache, const Progress& progress) {
+  FaceCache known(cache, engine.model());
+  std::atomic<std::size_t> cached = 0;
+  const auto embed = [&](const Photo& photo) {
+    const std::string key = known.KeyOf(photo);
+    if (std::optional<FaceCache::Faces> faces = known.Find(key)) {
+      ++cached;
+      return std::move(*faces);
+    }
+    FaceCache::Faces faces = engine.Embed(photo, FaceScope::kMain, {.mirror = true});
+    known.Keep(key, faces);
+    return faces;
+  };
+
+  const int dimensions = engine.model().dimensions;
+  const Rows blank = Rows::Ones(std::ssize(photos), dimensions);
+  MainFaces result = {std::vector<MainFaces::Entry>(photos.size()), blank, blank};
   ParallelMap(
       photos.size(), engine.options().threads,
-      [&](std::size_t i) {
-        return Attempt([&] { return engine.Embed(photos[i], FaceScope::kMain); });
-      },
-      [&](std::size_t i, Outcome<std::vector<EmbeddedFace>> found) {
+      [&](std::size_t i) { return Attempt([&] { return embed(Photo(photos[i]).Loaded()); }); },
+      [&](std::size_t i, const Outcome<FaceCache::Faces>& found) {
         if (found.value.empty()) {
           const Error no_face(ErrorCode::kNoFace,
                               std::format("no face was found in '{}'.", photos[i].string()));
           result.failures.push_back({photos[i], found.error.value_or(no_face)});
-          result.faces.emplace_back();
-        } else {
-          result.faces.emplace_back(std::move(found.value.front()));
+        }
+        for (const EmbeddedFace& face : found.value) {
+          result.entries[i] = {true, face.face, face.flaw};
+          result.plain.row(static_cast<Eigen::Index>(i)) = ToRows(face.embedding, dimensions);
+          result.with_mirror.row(static_cast<Eigen::Index>(i)) =
+              ToRows(face.with_mirror, dimensions);
         }
         if (progress) progress(i + 1, photos.size());
       });
+  result.cached = cached;
+  result.cache_problem = known.problem();
   return result;
 }
 

@@ -23,28 +23,25 @@ cv::Mat Embedder::Align(const Picture& picture, const Landmarks& landmarks) cons
   return picture.Cut(Similarity(landmarks, pattern_), {side_, side_});
 }
 
-std::vector<float> Embedder::Run(const cv::Mat& aligned) const {
-  std::vector<float> input = ToTensor(aligned, spec_.preprocessing, shape_.back() == 3);
-  return std::move(network_.Run(input, shape_).front());
-}
-
 std::vector<float> Embedder::Embed(const cv::Mat& aligned) const {
-  std::vector<float> features = Run(aligned);
-  if (spec_.mirror) {
-    cv::Mat mirrored;
-    cv::flip(aligned, mirrored, 1);
-    cv::addWeighted(features, 0.5, Run(mirrored), 0.5, 0, features);
-  }
-  const auto length = static_cast<float>(cv::norm(features));
-  if (std::ssize(features) != spec_.dimensions || !std::isnormal(length)) {
+  std::vector<float> input = ToTensor(aligned, spec_.preprocessing, shape_.back() == 3);
+  std::vector<float> features = std::move(network_.Run(input, shape_).front());
+  if (std::ssize(features) != spec_.dimensions ||
+      !std::isnormal(static_cast<float>(cv::norm(features, cv::NORM_L2SQR)))) {
     throw Error(
         ErrorCode::kInvalidModel,
         "the embedder gave values that cannot be compared. Check the pack's preprocessing.");
   }
-  if (spec_.unit_length) {
-    for (float& value : features) value /= length;
-  }
   return features;
+}
+
+std::vector<float> Embedder::AddMirror(const cv::Mat& aligned,
+                                       const std::vector<float>& embedding) const {
+  cv::Mat mirrored;
+  cv::flip(aligned, mirrored, 1);
+  std::vector<float> mean;
+  cv::addWeighted(embedding, 0.5, Embed(mirrored), 0.5, 0, mean);
+  return mean;
 }
 
 }  // namespace likeness

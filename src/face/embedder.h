@@ -26,9 +26,12 @@ class Embedder {
   // Throws kInvalidModel if the network gives nothing that can be compared.
   [[nodiscard]] std::vector<float> Embed(const cv::Mat& aligned) const;
 
- private:
-  [[nodiscard]] std::vector<float> Run(const cv::Mat& aligned) const;
+  // The mean of `embedding`, which is that of `aligned`, and that of its mirror image: steadier,
+  // and in the same space.
+  [[nodiscard]] std::vector<float> AddMirror(const cv::Mat& aligned,
+                                             const std::vector<float>& embedding) const;
 
+ private:
   EmbedderSpec spec_;
   int side_;
   Landmarks pattern_;

@@ -1,5 +1,7 @@
 // YuNet: landmarks are the eyes, the tip of the nose and the corners of the mouth, left to right.
 
+#include <opencv2/core.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -25,8 +27,10 @@ constexpr float kUprightConfidence = 0.915F;
 struct Patch {
   int side;
   double extent;
+  bool mirrored = false;
 };
 constexpr Patch kCloseLook = {128, 84};
+constexpr Patch kMirroredLook = {kCloseLook.side, kCloseLook.extent, true};
 constexpr Patch kGlance = {64, 34};
 
 // From the eyes to the mouth, which holds even in profile, where the eyes meet.
@@ -34,6 +38,24 @@ double Tilt(const Landmarks& points) {
   const Point eyes = {points[0].x + points[1].x, points[0].y + points[1].y};
   const Point mouth = {points[3].x + points[4].x, points[3].y + points[4].y};
   return Slope(eyes, mouth) - (CV_PI / 2);
+}
+
+// What was seen in the mirror image of a patch, as it is in the patch.
+Face Unmirrored(Face face, int side) {
+  const auto last = static_cast<float>(side - 1);
+  face.box.x = last - face.box.x - face.box.width;
+  for (Point& point : face.landmarks) point.x = last - point.x;
+  std::swap(face.landmarks[0], face.landmarks[1]);
+  std::swap(face.landmarks[3], face.landmarks[4]);
+  return face;
+}
+
+// Moves each landmark `share` of the way to its like in `other`.
+void Blend(Landmarks& landmarks, const Landmarks& other, float share) {
+  for (std::size_t i = 0; i < landmarks.size(); ++i) {
+    Point& point = landmarks.at(i);
+    point = {std::lerp(point.x, other.at(i).x, share), std::lerp(point.y, other.at(i).y, share)};
+  }
 }
 
 class Yunet final : public Detector {
@@ -80,14 +102,14 @@ class Yunet final : public Detector {
                                             const Face& rough) const override {
     const double tilt = Tilt(rough.landmarks);
     Face face = LookAt(picture, rough.box, tilt);
-    if (face.confidence >= kUprightConfidence) return face;
+    if (face.confidence >= kUprightConfidence) return Steadied(picture, face);
     for (const int quarters : {1, 2, 3}) {
       const Face turned = LookAt(picture, rough.box, tilt + (quarters * CV_PI / 2));
       if (turned.confidence >= std::max(kClearFace, face.confidence + 0.01F)) {
         face = LookAt(picture, turned.box, Tilt(turned.landmarks));
       }
     }
-    if (face.confidence >= kConfirmedConfidence) return face;
+    if (face.confidence >= kConfirmedConfidence) return Steadied(picture, face);
     if (rough.confidence < kUnconfirmedConfidence) return std::nullopt;
     face = rough;
     face.confidence = kConfirmedConfidence;  // Its landmarks are not to be trusted.
@@ -101,16 +123,34 @@ class Yunet final : public Detector {
   }
 
  private:
-  // The face at `box`, with no confidence if there is none.
+  // The face at `box`, with no confidence if there is none. Several cells see one face, and its
+  // landmarks are their mean, weighted steeply by confidence.
   [[nodiscard]] Face LookAt(const Picture& picture, const Box& box, double tilt,
                             Patch patch = kCloseLook) const {
     const Similarity view = Centred(box, patch.side, patch.extent, tilt);
+    cv::Mat pixels = picture.Cut(view, {patch.side, patch.side});
+    if (patch.mirrored) cv::flip(pixels, pixels, 1);
+    std::vector<Face> faces = Scan(pixels);
     Face best;
-    for (const Face& seen : Scan(picture.Cut(view, {patch.side, patch.side}))) {
-      const Face face = ToPhoto(seen, view);
+    for (Face& face : faces) {
+      face = ToPhoto(patch.mirrored ? Unmirrored(face, patch.side) : face, view);
       if (face.confidence > best.confidence && Overlap(face.box, box) > 0.3F) best = face;
     }
+    float weights = 0;
+    for (const Face& face : faces) {
+      if (Overlap(face.box, best.box) < 0.5F) continue;
+      const float weight = std::pow(face.confidence, 8.0F);
+      weights += weight;
+      Blend(best.landmarks, face.landmarks, weight / weights);
+    }
     return best;
+  }
+
+  // The network errs differently on a face and on its mirror image.
+  [[nodiscard]] Face Steadied(const Picture& picture, Face face) const {
+    const Face again = LookAt(picture, face.box, Tilt(face.landmarks), kMirroredLook);
+    if (again.confidence >= kConfirmedConfidence) Blend(face.landmarks, again.landmarks, 0.5F);
+    return face;
   }
 
   Network network_;

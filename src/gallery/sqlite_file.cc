@@ -29,7 +29,12 @@ constexpr int kFormat = 1;
 constexpr const char* kSchema = R"sql(
   PRAGMA page_size = 1024;
   BEGIN;
-  CREATE TABLE model (name TEXT NOT NULL, digest TEXT NOT NULL, dimensions INTEGER NOT NULL) STRICT;
+  CREATE TABLE model (
+    name TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    dimensions INTEGER NOT NULL,
+    calibration TEXT NOT NULL DEFAULT ''
+  ) STRICT;
   CREATE TABLE people (
     id TEXT NOT NULL UNIQUE,
     name_hash TEXT NOT NULL,
@@ -50,6 +55,7 @@ constexpr const char* kSchema = R"sql(
     person TEXT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
     enrolled_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
     forced INTEGER NOT NULL,
+    flaw INTEGER NOT NULL,
     spacer BLOB NOT NULL DEFAULT (zeroblob(1024)),
     source TEXT NOT NULL,
     embedding BLOB NOT NULL,
@@ -142,7 +148,8 @@ SQLite::Database Open(const fs::path& file, std::chrono::milliseconds patience) 
 
 void LayOut(SQLite::Database& database, const GalleryModel& model) {
   database.exec(kSchema);
-  SQLite::Statement insert(database, "INSERT INTO model VALUES (?, ?, ?)");
+  SQLite::Statement insert(database,
+                           "INSERT INTO model (name, digest, dimensions) VALUES (?, ?, ?)");
   insert.bind(1, model.name);
   insert.bind(2, model.digest);
   insert.bind(3, model.dimensions);

@@ -80,10 +80,12 @@ class SqliteStore final : public Store {
       samples.push_back({.id = row.getColumn(0).getString(),
                          .enrolled_at = row.getColumn(1).getString(),
                          .forced = row.getColumn(2).getInt() != 0,
-                         .crop = row.getColumn(3).getString()});
+                         .flaw = static_cast<Flaw>(row.getColumn(3).getInt()),
+                         .crop = row.getColumn(4).getString()});
     };
-    file_.Query("SELECT id, enrolled_at, forced, crop FROM samples WHERE person = ? ORDER BY rowid",
-                keep, id);
+    file_.Query(
+        "SELECT id, enrolled_at, forced, flaw, crop FROM samples WHERE person = ? ORDER BY rowid",
+        keep, id);
     return samples;
   }
 
@@ -113,6 +115,13 @@ class SqliteStore final : public Store {
         "GROUP BY person ORDER BY person LIMIT ?",
         keep, static_cast<std::int64_t>(people));
     return census;
+  }
+
+  std::string Calibration() override {
+    std::string text;
+    file_.Query("SELECT calibration FROM model",
+                [&](Row row) { text = row.getColumn(0).getString(); });
+    return text;
   }
 
   // One statement, so that it sees one state of the gallery.
@@ -147,9 +156,9 @@ class SqliteStore final : public Store {
 
   void AddSample(const std::string& id, const NewSample& sample) override {
     file_.Execute(
-        "INSERT INTO samples (id, person, forced, source, embedding, crop_landmarks, crop) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?)",
-        RandomId(), id, sample.forced ? 1 : 0, sample.source,
+        "INSERT INTO samples (id, person, forced, flaw, source, embedding, crop_landmarks, crop) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        RandomId(), id, sample.forced ? 1 : 0, static_cast<int>(sample.flaw), sample.source,
         Blob(std::as_bytes(std::span(sample.embedding))),
         Blob(std::as_bytes(std::span(sample.crop_landmarks))),
         Blob(std::as_bytes(std::span(sample.crop))));
@@ -175,6 +184,11 @@ class SqliteStore final : public Store {
   void Remove(const std::string& id) override {
     file_.Execute("DELETE FROM people WHERE id = ?", id);
     NoteChange(id);
+  }
+
+  void SetCalibration(const std::string& text) override {
+    file_.Execute("UPDATE model SET calibration = ?", text);
+    NoteChange("");  // Of nobody.
   }
 
   void Scrub() override {

@@ -27,6 +27,7 @@ struct NewSample {
   std::string crop;
   Landmarks crop_landmarks;
   bool forced = false;
+  Flaw flaw = Flaw::kNone;
 };
 
 // The decisions of a gallery's gates.
@@ -68,19 +69,24 @@ class Store {
   };
   [[nodiscard]] virtual Census TakeCensus(std::size_t people) = 0;
 
+  // The site's calibration, as text that the engine reads; empty for none. Setting it is a change,
+  // with a revision of its own.
+  [[nodiscard]] virtual std::string Calibration() = 0;
+
   // Visits each person whose samples changed after `revision`, with all their embeddings (none,
   // once removed), and returns the revision that this brings the caller to. Revisions start at 0.
   using ChangeVisitor = std::function<void(const std::string& id, const std::vector<float>&)>;
   virtual std::int64_t ReadChanges(std::int64_t revision, const ChangeVisitor& visit) = 0;
 
   // Runs `change` with every other writer shut out. Once this returns, all of it is on disk; if it
-  // throws, none is. The five calls below, and Grant, belong inside one.
+  // throws, none is. The six calls below, and Grant, belong inside one.
   virtual void Transact(const std::function<void()>& change) = 0;
   virtual std::string AddPerson(const std::string& name) = 0;  // Returns the id.
   virtual void AddSample(const std::string& id, const NewSample& sample) = 0;
   virtual void Rename(const std::string& id, const std::string& name) = 0;
   virtual void SetAccess(const std::string& id, const Access& access) = 0;
   virtual void Remove(const std::string& id) = 0;
+  virtual void SetCalibration(const std::string& text) = 0;
 
   // Clears the journal, which holds old copies of what was removed.
   virtual void Scrub() = 0;

@@ -5,10 +5,26 @@
 #include <utility>
 
 namespace likeness {
+namespace {
+
+Rows ApplyKernel(const Templates& probes, const Eigen::Ref<const Rows>& vectors) {
+  if (probes.kernel == Kernel::kDot) return probes.vectors * vectors.transpose();
+  Rows scores(probes.vectors.rows(), vectors.rows());
+  for (Eigen::Index j = 0; j < scores.cols(); ++j) {
+    for (Eigen::Index i = 0; i < scores.rows(); ++i) {
+      const auto difference = probes.vectors.row(i) - vectors.row(j);
+      scores(i, j) =
+          -(probes.kernel == Kernel::kEuclidean ? difference.norm() : difference.lpNorm<1>());
+    }
+  }
+  return scores;
+}
+
+}  // namespace
 
 Rows Score(const Templates& probes, const Eigen::Ref<const Rows>& vectors,
            const Eigen::Ref<const Eigen::VectorXf>& biases) {
-  Rows scores = probes.vectors * vectors.transpose();
+  Rows scores = ApplyKernel(probes, vectors);
   scores.colwise() += probes.biases;
   scores.rowwise() += biases.transpose();
   return scores;
@@ -21,6 +37,13 @@ Rows Score(const Templates& probes, const Templates& enrolled) {
 Rows Compare(const Comparator& comparator, const Rows& probes, const Rows& enrolled) {
   return Score(comparator.Prepare(probes, Side::kProbe),
                comparator.Prepare(enrolled, Side::kEnrolled));
+}
+
+Templates PreparePerson(const Comparator& comparator, const Rows& samples) {
+  if (samples.rows() < 2) return comparator.Prepare(samples, Side::kEnrolled);
+  Rows features(samples.rows() + 1, samples.cols());
+  features << samples, samples.colwise().mean();
+  return comparator.Prepare(features, Side::kEnrolled);
 }
 
 Rows ToRows(std::span<const float> values, Eigen::Index dimensions) {

@@ -5,15 +5,25 @@
 #include <cstdint>
 #include <span>
 
+#include "likeness/metric.h"
+
 namespace likeness {
 
 // One row for each face.
 using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+// What two vectors add to a score: their dot product, or the negative of their distance.
+enum class Kernel : std::uint8_t { kDot, kEuclidean, kManhattan };
+
 // Faces in the form in which they are scored: a vector and a bias for each.
 struct Templates {
   Rows vectors;
   Eigen::VectorXf biases;
+  Kernel kernel = Kernel::kDot;
+
+  [[nodiscard]] Templates Slice(Eigen::Index first, Eigen::Index count) const {
+    return {vectors.middleRows(first, count), biases.segment(first, count), kernel};
+  }
 };
 
 enum class Side : std::uint8_t { kProbe, kEnrolled };
@@ -26,7 +36,7 @@ class Comparator {
   [[nodiscard]] virtual Templates Prepare(const Rows& features, Side side) const = 0;
 };
 
-// A row for each probe and a column for each enrolled face: the dot product plus both biases.
+// A row for each probe and a column for each enrolled face: the kernel plus both biases.
 [[nodiscard]] Rows Score(const Templates& probes, const Eigen::Ref<const Rows>& vectors,
                          const Eigen::Ref<const Eigen::VectorXf>& biases);
 [[nodiscard]] Rows Score(const Templates& probes, const Templates& enrolled);
@@ -34,12 +44,25 @@ class Comparator {
 // From features to scores, laid out as by Score.
 [[nodiscard]] Rows Compare(const Comparator& comparator, const Rows& probes, const Rows& enrolled);
 
+// The templates that stand for one person: one for each sample and, of several, one for their mean,
+// which is steadier than any of them.
+[[nodiscard]] Templates PreparePerson(const Comparator& comparator, const Rows& samples);
+
 // Features that lie end to end, `dimensions` values each.
 [[nodiscard]] Rows ToRows(std::span<const float> values, Eigen::Index dimensions);
 
 class Cosine final : public Comparator {
  public:
   [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
+};
+
+class PlainMetric final : public Comparator {
+ public:
+  explicit PlainMetric(Metric metric) : metric_(metric) {}
+  [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
+
+ private:
+  Metric metric_;
 };
 
 // The cosine of centred features, less half of each side's mean cosine with its nearest members of

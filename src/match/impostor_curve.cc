@@ -11,11 +11,11 @@ namespace {
 
 constexpr double kDecadesPerStep = 0.5;
 
-double RateAtStep(std::size_t step) {
+}  // namespace
+
+double ImpostorCurve::RateAtStep(std::size_t step) {
   return std::pow(10.0, -kDecadesPerStep * static_cast<double>(step + 1));
 }
-
-}  // namespace
 
 Spread Spread::Of(const std::vector<float>& scores) {
   const auto values =
@@ -39,6 +39,7 @@ ImpostorCurve ImpostorCurve::Fit(std::vector<float> impostor_scores, std::size_t
     curve.scores.push_back(*at);
     end = at;
   }
+  if (people < kFewestPeople) return curve;
   const std::size_t last = curve.scores.size() - 1;
   const std::size_t steps = std::min<std::size_t>(last, 4);
   curve.tail_per_decade = (curve.scores[last] - curve.scores[last - steps]) /

@@ -22,9 +22,13 @@ struct ImpostorCurve {
   double tail_per_decade = 0;
   Spread spread;
 
-  // From the scores of all pairs of photos of different people, who are at least kFewestPeople.
+  // From the scores of all pairs of photos of different people. With fewer than kFewestPeople it
+  // has no tail, and perhaps no scores.
   [[nodiscard]] static ImpostorCurve Fit(std::vector<float> impostor_scores, std::size_t people);
   static constexpr std::size_t kFewestPeople = 30;
+
+  // The rate of `scores[step]`.
+  [[nodiscard]] static double RateAtStep(std::size_t step);
 
   [[nodiscard]] double ScoreAt(double rate) const;
   // The rarest rate that the data shows.

@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <format>
 
+#include "core/digest.h"
+
 namespace likeness {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cohort, centre, members, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, mean, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImpostorCurve, scores, tail_per_decade, spread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThresholdRule, curve, verify_rate, verify_margin, search_margin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SiteCalibration, curve, supported_rate, people, photos,
+                                   fitted_at, comparator)
 
 namespace {
 
@@ -20,11 +24,14 @@ bool IsSound(const Cohort& cohort, std::size_t dimensions) {
          cohort.neighbours > 0 && cohort.neighbours <= std::ssize(cohort.members);
 }
 
+bool IsSound(const ImpostorCurve& curve) {
+  return !curve.scores.empty() && std::ranges::is_sorted(curve.scores) &&
+         curve.tail_per_decade > 0 && curve.spread.deviation > 0;
+}
+
 bool IsSound(const ThresholdRule& rule) {
-  return !rule.curve.scores.empty() && std::ranges::is_sorted(rule.curve.scores) &&
-         rule.curve.tail_per_decade > 0 && rule.curve.spread.deviation > 0 &&
-         rule.verify_rate > 0 && rule.verify_rate <= 0.01 && rule.verify_margin >= 0 &&
-         rule.search_margin >= 0;
+  return IsSound(rule.curve) && rule.verify_rate > 0 && rule.verify_rate <= 0.01 &&
+         rule.verify_margin >= 0 && rule.search_margin >= 0;
 }
 
 // Five decimals lose nothing that matters, and keep a cohort's file small.
@@ -82,6 +89,29 @@ std::unique_ptr<Comparator> Scoring::MakeComparator() const {
   }
   return std::make_unique<CohortAdjusted>(ToRows(cohort->centre, dimensions), std::move(members),
                                           cohort->neighbours);
+}
+
+std::string Scoring::ComparatorId() const {
+  if (!cohort) return "cosine";
+  const auto bytes = [](const std::vector<float>& values) {
+    return std::string_view(reinterpret_cast<const char*>(values.data()),
+                            values.size() * sizeof(float));
+  };
+  std::string all = std::format("{} {}", cohort->neighbours, bytes(cohort->centre));
+  for (const std::vector<float>& member : cohort->members) all += bytes(member);
+  return Fingerprint(all);
+}
+
+std::string ToText(const SiteCalibration& calibration) {
+  return nlohmann::json(calibration).dump();
+}
+
+std::optional<SiteCalibration> ParseCalibration(const std::string& text) {
+  const auto [calibration, error] =
+      Attempt([&] { return nlohmann::json::parse(text).get<SiteCalibration>(); });
+  if (error || !IsSound(calibration.curve) || !(calibration.supported_rate > 0))
+    return std::nullopt;
+  return calibration;
 }
 
 }  // namespace likeness

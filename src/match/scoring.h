@@ -28,6 +28,12 @@ struct Scoring {
   void Save(const ModelInfo& pack) const;
 
   [[nodiscard]] std::unique_ptr<Comparator> MakeComparator() const;
+  // Differs between comparators whose scores differ.
+  [[nodiscard]] std::string ComparatorId() const;
 };
+
+// As a gallery stores it. Nothing where the text is damaged.
+[[nodiscard]] std::string ToText(const SiteCalibration& calibration);
+[[nodiscard]] std::optional<SiteCalibration> ParseCalibration(const std::string& text);
 
 }  // namespace likeness

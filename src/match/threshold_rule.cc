@@ -17,6 +17,11 @@ constexpr std::size_t kFewestToMeasure = 10;
 constexpr double kSmallGallery = 40;
 constexpr double kLargeGallery = 10000;
 
+// A calibration loosens nothing at rates this many decades beyond its data.
+constexpr double kDecadesToFade = 2;
+// The margin measured on n people strays by chance up to this many deviations over the root of n.
+constexpr double kChanceDeviations = 3;
+
 // How far the site's own curve lies above the pack's at `score`, were it the same shape.
 double MeasuredMargin(const Spread& pack, const Site& site, double score) {
   if (site.people < kFewestToMeasure) return 0;
@@ -24,15 +29,37 @@ double MeasuredMargin(const Spread& pack, const Site& site, double score) {
   return site.spread.mean + ((score - pack.mean) * widening) - score;
 }
 
+// Of one comparison: 1 - (1 - rate)^(1 / samples)
+double RateOfEach(double rate, std::size_t samples) {
+  return -std::expm1(std::log1p(-rate) / static_cast<double>(samples));
+}
+
 Threshold Decide(const ImpostorCurve& curve, double rate, std::size_t samples, double fixed_margin,
                  const Site& site) {
-  // 1 - (1 - rate)^(1 / samples)
-  const double each = -std::expm1(std::log1p(-rate) / static_cast<double>(samples));
+  const double each = RateOfEach(rate, samples);
   const double score = curve.ScoreAt(each);
   const double margin = std::max(fixed_margin, MeasuredMargin(curve.spread, site, score));
   return {.score = static_cast<float>(score + margin),
           .false_accept_rate = rate,
           .extrapolated = each < curve.LowestMeasuredRate() * 0.999};
+}
+
+// A calibration may always tighten `usual`. It loosens it less, the further the rate is beyond its
+// data. Enrolled people who are plainly more alike than those that it measured still raise it.
+Threshold Calibrated(const std::optional<SiteCalibration>& calibration, Threshold usual,
+                     std::size_t samples, const Site& site) {
+  if (!calibration) return usual;
+  const ImpostorCurve& curve = calibration->curve;
+  const double each = RateOfEach(usual.false_accept_rate, std::max<std::size_t>(samples, 1));
+  double score = curve.ScoreAt(each);
+  const double chance = kChanceDeviations * curve.spread.deviation /
+                        std::sqrt(static_cast<double>(std::max(site.people, kFewestToMeasure)));
+  score += std::max(0.0, MeasuredMargin(curve.spread, site, score) - chance);
+  const double beyond = std::log10(calibration->supported_rate / each);
+  const double doubt = std::clamp(beyond / kDecadesToFade, 0.0, 1.0);
+  return {.score = static_cast<float>(std::max(score, std::lerp(score, usual.score, doubt))),
+          .false_accept_rate = usual.false_accept_rate,
+          .extrapolated = beyond > 0};
 }
 
 }  // namespace
@@ -51,7 +78,8 @@ double ThresholdRule::search_rate() const { return verify_rate * kVerificationsP
 
 Threshold ThresholdRule::ToVerify(std::optional<double> rate, std::size_t samples,
                                   const Site& site) const {
-  return Decide(curve, rate.value_or(verify_rate), samples, verify_margin, site);
+  const Threshold usual = Decide(curve, rate.value_or(verify_rate), samples, verify_margin, site);
+  return Calibrated(calibration, usual, samples, site);
 }
 
 Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t samples,
@@ -61,8 +89,10 @@ Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t sample
                           ? kSmallGallery
                           : static_cast<double>(people);
   const double kept = std::log(kLargeGallery / size) / std::log(kLargeGallery / kSmallGallery);
-  return Decide(curve, rate.value_or(search_rate()), std::max(samples, kVerificationsPerSearch),
-                search_margin * std::clamp(kept, 0.0, 1.0), site);
+  const Threshold usual =
+      Decide(curve, rate.value_or(search_rate()), std::max(samples, kVerificationsPerSearch),
+             search_margin * std::clamp(kept, 0.0, 1.0), site);
+  return Calibrated(calibration, usual, samples, site);
 }
 
 float ThresholdRule::ToJoin() const { return ToVerify(verify_rate * 10).score; }

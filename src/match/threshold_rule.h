@@ -6,6 +6,7 @@
 #include "likeness/threshold.h"
 #include "match/comparator.h"
 #include "match/impostor_curve.h"
+#include "match/site_calibration.h"
 
 namespace likeness {
 
@@ -27,14 +28,16 @@ struct ThresholdRule {
   // A search's is the larger: its errors come from the few people who most resemble each other.
   double verify_margin = 0;
   double search_margin = 0;
+  // A gallery's own measurement, which replaces the curve and the margins as far as it reaches.
+  std::optional<SiteCalibration> calibration;
 
   [[nodiscard]] double search_rate() const;
 
-  // Against `samples` photos of one person.
+  // Against `samples` templates of one person.
   [[nodiscard]] Threshold ToVerify(std::optional<double> rate, std::size_t samples = 1,
                                    const Site& site = {}) const;
 
-  // Against a gallery of `samples` photos of `people` people.
+  // Against a gallery of `samples` templates of `people` people.
   [[nodiscard]] Threshold ToSearch(std::optional<double> rate, std::size_t samples,
                                    std::size_t people, const Site& site) const;
 

@@ -106,6 +106,8 @@ std::vector<ModelInfo> ModelLibrary::List() const {
   return packs;
 }
 
+bool ModelLibrary::IsPublished(const std::string& name) { return IsPack(CatalogueFolder() / name); }
+
 ModelInfo ModelLibrary::Get(const std::string& name, const std::string& from,
                             const Progress& progress) {
   if (const fs::path folder = Locate(name); from.empty() && !folder.empty() && IsIntact(folder)) {
@@ -116,7 +118,7 @@ ModelInfo ModelLibrary::Get(const std::string& name, const std::string& from,
 
 ModelInfo ModelLibrary::Add(const std::string& name, const fs::path& onnx,
                             const Preprocessing& preprocessing) {
-  if (!Locate(name).empty() || IsPack(CatalogueFolder() / name)) {
+  if (!Locate(name).empty() || IsPublished(name)) {
     throw Error(ErrorCode::kModelExists,
                 std::format("a pack is already called '{}'. Choose another name.", name));
   }

@@ -15,8 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Licence, part, licence, trained_on)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, bgr, scale, mean, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DetectorSpec, kind, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlignmentSpec, size, points)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EmbedderSpec, file, weights, preprocessing, dimensions,
-                                   unit_length, mirror)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EmbedderSpec, file, weights, preprocessing, dimensions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LivenessSpec, file, box_enlargement)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, summary, detector, alignment, embedder, liveness,
                                    licences, fingerprints)
@@ -77,8 +76,8 @@ std::string Manifest::ToText() const {
 
 std::string Manifest::Digest() const {
   const Preprocessing& pixels = embedder.preprocessing;
-  std::string text = std::format("{} {} {} {} {:.6f}", embedder.weights, embedder.unit_length,
-                                 alignment.size, pixels.bgr, pixels.scale);
+  std::string text =
+      std::format("{} {} {} {:.6f}", embedder.weights, alignment.size, pixels.bgr, pixels.scale);
   for (const auto& [x, y] : alignment.points) text += std::format(" {:.4f} {:.4f}", x, y);
   for (std::size_t i = 0; i < pixels.mean.size(); ++i) {
     text += std::format(" {:.6f} {:.6f}", pixels.mean.at(i), pixels.deviation.at(i));

@@ -26,9 +26,6 @@ struct EmbedderSpec {
   std::string weights;
   Preprocessing preprocessing;
   int dimensions = 0;
-  bool unit_length = true;
-  // Whether to average with the mirrored face: steadier, slower, and in the same space.
-  bool mirror = false;
 };
 
 struct LivenessSpec {

@@ -1,15 +1,13 @@
 #include "staff/staff_list.h"
 
 #include <algorithm>
-#include <array>
 #include <format>
 #include <map>
-#include <span>
 
-#include "core/csv.h"
 #include "core/files.h"
 #include "core/names.h"
 #include "core/pattern.h"
+#include "core/table.h"
 
 namespace likeness {
 namespace {
@@ -17,52 +15,22 @@ namespace {
 namespace fs = std::filesystem;
 
 using Cells = std::vector<std::string>;
-using Column = std::optional<std::size_t>;
-
-// A report's title may stand above the header.
-constexpr std::size_t kMostBytesToHeader = 64'000;
-constexpr std::size_t kMostRowsToHeader = 30;
 
 [[noreturn]] void Refuse(const std::string& message) {
   throw Error(ErrorCode::kInvalidData, message);
 }
 
-// The column called `plain`, or else the one whose letters match `others`.
-Column FindColumn(const CsvRow& header, const char* plain, const char* others) {
-  for (const char* pattern : {plain, others}) {
-    Column found;
-    for (std::size_t i = 0; i < header.cells.size(); ++i) {
-      std::string letters = header.cells[i];
-      std::erase_if(letters, [](char c) {
-        return std::string_view(" _-.#").find(c) != std::string_view::npos;
-      });
-      if (Match(pattern, letters).empty()) continue;
-      if (found) {
-        Refuse(std::format("line {} has two columns that could be '{}': '{}' and '{}'. Rename one.",
-                           header.line, plain, header.cells[*found], header.cells[i]));
-      }
-      found = i;
-    }
-    if (found) return found;
-  }
-  return std::nullopt;
-}
-
 struct Layout {
-  CsvRow header;
-  char separator = ',';
   std::size_t id = 0;
   std::vector<std::size_t> name;  // One column, or the first and the last name.
   Column badge;
   Column photo;
 };
 
-std::optional<Layout> AsHeader(const CsvRow& row, char separator) {
+std::optional<Layout> AsHeader(const CsvRow& row) {
   const Column id = FindColumn(row, "id", "(employee|staff|person|personnel|worker)(id|no|number)");
   if (!id) return std::nullopt;
-  Layout layout = {.header = row,
-                   .separator = separator,
-                   .id = *id,
+  Layout layout = {.id = *id,
                    .badge = FindColumn(row, "badge", "(badge|card)(id|no|number)?"),
                    .photo = FindColumn(row, "photo", "(photo|picture|image)(file|filename|path)?")};
   const Column whole = FindColumn(row, "name", "(full|display|employee|staff)name");
@@ -76,23 +44,12 @@ std::optional<Layout> AsHeader(const CsvRow& row, char separator) {
   return layout.name.empty() ? std::nullopt : std::optional(layout);
 }
 
-Layout FindLayout(std::string_view text) {
-  for (const char separator : {',', ';', '\t', '|'}) {
-    const std::vector<CsvRow> rows =
-        ParseCsv(text.substr(0, text.find('\n', kMostBytesToHeader)), separator);
-    for (const CsvRow& row : std::span(rows).first(std::min(rows.size(), kMostRowsToHeader))) {
-      if (const std::optional<Layout> layout = AsHeader(row, separator)) return *layout;
-    }
-  }
-  Refuse("no line names the columns. Add a first line such as id,name,badge,photo.");
-}
-
-std::string WithoutPlaceholder(const std::string& cell) {
-  return Match(R"(-+|#?n/?a|null|none|nan|\\N)", cell).empty() ? cell : "";
-}
-
 // Undoes what spreadsheets do to a number, where that can be done.
 std::string PlainNumber(const std::string& cell, const char* column) {
+  if (const auto parts = Match(R"((\d)[.,](\d+)E\+(\d\d?))", cell);
+      !parts.empty() && parts[2].size() == std::stoul(parts[3])) {
+    return parts[1] + parts[2];  // Every digit is there.
+  }
   if (!Match(R"(\d(?:[.,]\d+)?E\+\d+|\d{1,3}(?:(?:[.,' ]|\xC2\xA0|\xE2\x80\xAF)\d{3})+(?:[.,]0+)?)",
              cell)
            .empty()) {
@@ -105,18 +62,10 @@ std::string PlainNumber(const std::string& cell, const char* column) {
   return guarded.empty() ? WithoutPlaceholder(cell) : guarded[1] + guarded[2] + guarded[3];
 }
 
-void Fill(StaffRow& row, Cells cells, const Layout& layout, const fs::path& folder) {
-  const std::size_t width = layout.header.cells.size();
-  while (cells.size() > width && cells.back().empty()) cells.pop_back();
-  const std::size_t needed =
-      std::max({layout.id, std::ranges::max(layout.name), layout.badge.value_or(0)}) + 1;
-  if (cells.size() > width || cells.size() < needed) {
-    Refuse(
-        std::format("the row has {} cells, and the header {}. Put quotes around any text that "
-                    "holds a '{}', or complete the row.",
-                    cells.size(), width, layout.separator));
-  }
-  cells.resize(width);
+void Fill(StaffRow& row, const CsvRow& line, const Table& table, const Layout& layout,
+          const fs::path& folder) {
+  const Cells cells = table.Cells(
+      line, std::max({layout.id, std::ranges::max(layout.name), layout.badge.value_or(0)}) + 1);
   for (const std::size_t part : layout.name) row.name = Trimmed(row.name + " " + cells[part]);
   row.staff_id = PlainNumber(cells[layout.id], "id");
   if (row.staff_id.empty()) Refuse("the row has no id. Give each person one that stays the same.");
@@ -153,17 +102,15 @@ void RefuseConflicts(std::vector<StaffRow>& rows, const auto& key, const auto& v
 }
 
 StaffList Parse(std::string_view text, const fs::path& folder) {
-  const Layout layout = FindLayout(text);
+  const std::optional<Table> table =
+      Table::Parse(text, [](const CsvRow& row) { return AsHeader(row).has_value(); });
+  if (!table) Refuse("no line names the columns. Add a first line such as id,name,badge,photo.");
+  const Layout layout = AsHeader(table->header).value_or(Layout());
   StaffList list;
-  for (const CsvRow& line : ParseCsv(text, layout.separator)) {
-    if (line.unclosed) {
-      Refuse(std::format(
-          "a quote on line {} is never closed. Correct it, or export the list again.", line.line));
-    }
-    if (line.line <= layout.header.line || line.cells == layout.header.cells) continue;
+  for (const CsvRow& line : table->rows) {
     StaffRow& row = list.rows.emplace_back(StaffRow{.line = line.line});
     try {
-      Fill(row, line.cells, layout, folder);
+      Fill(row, line, *table, layout, folder);
       list.staff_ids.insert(row.staff_id);
     } catch (const Error& error) {
       row.error = Error(ErrorCode::kInvalidData, error.what());
