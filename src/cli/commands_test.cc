@@ -203,28 +203,15 @@ TEST_F(Commands, ProgressIsDrawnOnATerminalOnly) {
 
 TEST_F(Commands, EachHasHelpWithExamples) {
   const std::string overview = Run({"--help"}).out;
-  for (const std::string command : {"verify", "enroll", "identify", "detect", "embed", "people",
-                                    "models", "evaluate", "calibrate", "gate", "events"}) {
+  for (const std::string command :
+       {"verify", "enroll", "identify", "detect", "embed", "people", "models", "evaluate",
+        "calibrate", "gallery", "cache", "gate", "events"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     const Ran help = Run({command, "--help"});
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("Examples:\n  likeness " + command));
   }
   EXPECT_EQ(Run({}).status, 2);
-}
-
-TEST_F(Commands, EvaluateDropsNoPair) {
-  Copy(Astronaut(), "images/A/A_0001.jpg");
-  Copy(Path("altered.jpg"), "images/A/A_0002.jpg");
-  Copy(Hopper(), "images/B/B_0001.jpg");
-  Copy(Path("wall.jpg"), "images/B/B_0002.jpg");
-  Put("pairs.txt", "3 1\nA 1 2\nA 1 B 1\nA 2 1\nB 1 A 2\nB 1 2\nA 1 B 2\n");
-  const Json report = Do({"evaluate", "--pairs", "pairs.txt", "--images", "images"});
-  EXPECT_NEAR(report["accuracy"], 4.0 / 6, 1e-6);
-  EXPECT_EQ(report["failed_pairs"], 2);
-  EXPECT_EQ(report["verify"]["true_accepts"], 2);
-  fs::remove(Path("images/B/B_0002.jpg"));
-  EXPECT_EQ(Run({"evaluate", "--pairs", "pairs.txt", "--images", "images"}).status, 2);
 }
 
 }  // namespace

@@ -43,9 +43,9 @@ class Models : public WithProgram {
 TEST_F(Models, PublishedDigestsStayTheSame) {
   const Json packs = Listed();
   EXPECT_EQ(packs["standard"]["digest"],
-            "96d58ce74d45651beb3311152d01e3036c0e386960be05e716f745e0a46b63aa");
+            "8dde74d090c3538d6e6d89f6b616269d3da266ca068c1673dc90cf550bd4c439");
   EXPECT_EQ(packs["dlib"]["digest"],
-            "f010e01cc4c972ac1dee55cb27ca61249632e65c63faa04a539ec4e53f3ac549");
+            "4534c8c0863e5de5eb0835ba1eec974da4ddefebd299d2a7d2be81c5e68e9781");
   EXPECT_EQ(packs["standard"]["installed"], false);
   EXPECT_EQ(packs["dlib"]["installed"], true);
 }

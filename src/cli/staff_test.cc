@@ -51,6 +51,7 @@ TEST_F(Staff, MayShareANameAndCanBeImportedAgain) {
               ElementsAre("1 updated", "2 updated"));
   EXPECT_EQ(Show("Kim")["badge"], "22");
   EXPECT_EQ(Show("Kim")["samples"], 2);
+  EXPECT_THAT(Import(header + "1,Kim,2.2E+01,\n"), ElementsAre("1 unchanged"));
 }
 
 TEST_F(Staff, ADryRunForeseesEveryRefusalAndWritesNothing) {

@@ -86,7 +86,7 @@ void AddGroups(Dataset& dataset, const fs::path& file) {
   const auto groups = Parse(file, ReadText(file), dataset::ReadGroups);
   bool any = false;
   for (Dataset::Item& item : dataset.items) {
-    const auto found = groups.find(item.person);
+    const auto found = groups.find(dataset::Folded(item.person));
     if (found == groups.end()) continue;
     item.group = found->second;
     any = true;
@@ -95,6 +95,16 @@ void AddGroups(Dataset& dataset, const fs::path& file) {
     dataset::Refuse(std::format(
         "'{}' names none of the people. Spell them as their folders or labels do.", file.string()));
   }
+}
+
+// Each takes the spelling that it has first.
+void UnifyGroups(Dataset& dataset) {
+  std::map<std::string, std::string> spellings;
+  const auto unify = [&](std::string& group) {
+    if (!group.empty()) group = spellings.try_emplace(dataset::Folded(group), group).first->second;
+  };
+  for (Dataset::Item& item : dataset.items) unify(item.group);
+  for (Dataset::Pair& pair : dataset.pairs) unify(pair.group);
 }
 
 }  // namespace
@@ -117,6 +127,7 @@ Dataset ReadDataset(const fs::path& source, const DatasetOptions& options) {
   }
   if (dataset.embeddings.empty()) RefuseRepeats(dataset, source);
   if (!options.groups.empty()) AddGroups(dataset, options.groups);
+  UnifyGroups(dataset);
   return dataset;
 }
 

@@ -100,6 +100,22 @@ Dataset::Item ToItem(const Cells& cells, const Layout& layout, const fs::path& i
   return item;
 }
 
+// A slip in one label would make two people of one, and a row of totals one more.
+void CheckLabels(const std::vector<Dataset::Item>& items) {
+  std::map<std::string, std::string> spellings;
+  for (const Dataset::Item& item : items) {
+    const auto [known, added] = spellings.try_emplace(Folded(item.person), item.person);
+    if (known->second != item.person) {
+      Refuse(std::format("'{}' and '{}' may be one person. Spell them alike, or plainly apart.",
+                         known->second, item.person));
+    }
+    if (added && &item == &items.back() &&
+        !Match("(grand )?total:?|sum|mean|average", item.person).empty()) {
+      Refuse(std::format("its last row, '{}', seems to be no person. Remove it.", item.person));
+    }
+  }
+}
+
 // Empty where the row has no values at all, as for a missed face.
 std::vector<float> ToEmbedding(const Cells& cells, const Layout& layout) {
   Cells words;
@@ -145,7 +161,8 @@ std::optional<Dataset> ReadItemTable(const std::string& text, const fs::path& im
   const bool embedded = layout.list || !layout.values.empty();
   Dataset dataset;
   std::size_t dimensions = 0;
-  ForEachRow(*table, layout.person + 1, [&](const Cells& cells) {
+  const std::size_t last = layout.list.value_or(layout.values.empty() ? 0 : layout.values.back());
+  ForEachRow(*table, std::max(layout.person, last) + 1, [&](const Cells& cells) {
     dataset.items.push_back(ToItem(cells, layout, images));
     const std::vector<float> values = embedded ? ToEmbedding(cells, layout) : std::vector<float>();
     if (values.empty()) return;
@@ -157,6 +174,7 @@ std::optional<Dataset> ReadItemTable(const std::string& text, const fs::path& im
     dataset.embeddings.resize((dataset.items.size() - 1) * dimensions);
     dataset.embeddings.insert(dataset.embeddings.end(), values.begin(), values.end());
   });
+  CheckLabels(dataset.items);
   if (embedded && dimensions == 0) Refuse("no row holds an embedding. Export it again.");
   dataset.embeddings.resize(dataset.items.size() * dimensions);
   return dataset;
@@ -172,10 +190,11 @@ std::vector<Dataset::Item> ReadLabels(const std::string& text, const fs::path& i
     const Layout layout = AsHeader(table->header).value_or(Layout());
     ForEachRow(*table, layout.person + 1,
                [&](const Cells& cells) { items.push_back(ToItem(cells, layout, images)); });
-    return items;
+  } else {
+    for (const CsvRow& row : ParseCsv(text, '\0'))
+      items.push_back({.person = ToPerson(row.cells[0])});
   }
-  for (const CsvRow& row : ParseCsv(text, '\0'))
-    items.push_back({.person = ToPerson(row.cells[0])});
+  CheckLabels(items);
   return items;
 }
 
@@ -187,10 +206,10 @@ std::map<std::string, std::string> ReadGroups(const std::string& text) {
   std::map<std::string, std::string> groups;
   ForEachRow(*table, layout.person + 1, [&](const Cells& cells) {
     const std::string group = ToGroup(cells, layout.group);
-    const auto [known, added] = groups.try_emplace(ToPerson(cells[layout.person]), group);
-    if (known->second != group) {
-      Refuse(std::format("'{}' is in both '{}' and '{}'. Keep one.", known->first, known->second,
-                         group));
+    const auto [known, added] = groups.try_emplace(Folded(ToPerson(cells[layout.person])), group);
+    if (Folded(known->second) != Folded(group)) {
+      Refuse(std::format("'{}' is in both '{}' and '{}'. Keep one.", cells[layout.person],
+                         known->second, group));
     }
   });
   return groups;

@@ -5,6 +5,7 @@
 #include <format>
 #include <sstream>
 
+#include "core/names.h"
 #include "dataset/readers.h"
 
 namespace likeness::dataset {
@@ -16,16 +17,11 @@ using Fields = std::vector<std::string>;
 
 // Tabs part the fields where there are any, so that a name may hold spaces.
 Fields Split(const std::string& line) {
-  const auto trim = [](const std::string& text) {
-    const std::size_t first = text.find_first_not_of(" \t\r");
-    if (first == std::string::npos) return std::string();
-    return text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
-  };
-  std::istringstream stream(trim(line));
+  std::istringstream stream(line);
   const char separator = stream.view().find('\t') == std::string::npos ? ' ' : '\t';
   Fields fields;
   for (std::string field; std::getline(stream, field, separator);) {
-    if (field = trim(field); !field.empty()) fields.push_back(field);
+    if (field = Trimmed(field); !field.empty()) fields.push_back(field);
   }
   return fields;
 }
@@ -53,11 +49,9 @@ Dataset ReadLfwPairs(const std::string& text, const fs::path& images) {
   std::size_t count = 0;
   std::size_t folds = 0;  // The first line may give these, and the pairs of each kind in a fold.
   std::size_t per_kind = 0;
-  std::istringstream lines(text);
-  int number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
+  for (const CsvRow& row : ParseCsv(text, '\0')) {
+    const std::string& line = row.cells[0];
     const Fields fields = Split(line);
-    if (fields.empty()) continue;
     if (count == 0 && folds == 0 && fields.size() <= 2 && std::ranges::all_of(fields, ToCount)) {
       folds = fields.size() == 2 ? ToCount(fields[0]) : 1;
       per_kind = ToCount(fields.back());
@@ -67,7 +61,7 @@ Dataset ReadLfwPairs(const std::string& text, const fs::path& images) {
       Refuse(
           std::format("line {} is not a pair: '{:.60}'. Write `Name 1 2` for one person "
                       "and `Name 1 Other 2` for two, with tabs or spaces between.",
-                      number, line));
+                      row.line, line));
     }
     const std::string& other = fields[fields.size() == 3 ? 0 : 2];
     pairs.Add(ToItem(fields[0], fields[1], images), ToItem(other, fields.back(), images),

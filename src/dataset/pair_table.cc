@@ -22,7 +22,8 @@ std::optional<Layout> AsHeader(const CsvRow& row) {
       row, "a", "(photo|image|img|file|path|face)(path|file|name)?(a|1|x)(path)?|left|first");
   const Column b = FindColumn(
       row, "b", "(photo|image|img|file|path|face)(path|file|name)?(b|2|y)(path)?|right|second");
-  if (!a || !b) return std::nullopt;
+  // People may be called A and B in a list like LFW's, whose second field is a number.
+  if (!a || !b || !Match(R"(\d+)", row.cells[1]).empty()) return std::nullopt;
   const Column same =
       FindColumn(row, "same", "(is)?(same(person)?|match|genuine)|label|decision|target");
   if (!same) {

@@ -1,5 +1,7 @@
 #include "dataset/readers.h"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <array>
 #include <format>
@@ -26,7 +28,7 @@ void ForEachRow(const Table& table, std::size_t needed,
 
 std::optional<bool> ToTruth(const std::string& cell) {
   const auto words = Match(
-      R"((1(?:[.,]0+)?|t|true|y|yes|same|match|genuine)|0(?:[.,]0+)?|-1|f|false|n|no|different|mismatch|impostor)",
+      R"((1(?:[.,]0+)?(?:E\+0+)?|t|true|y|yes|same|match|genuine)|0(?:[.,]0+)?(?:E\+0+)?|-1|f|false|n|no|different|mismatch|impostor)",
       cell);
   return words.empty() ? std::nullopt : std::optional(!words[1].empty());
 }
@@ -43,6 +45,13 @@ Column FindGroupColumn(const CsvRow& header) {
 
 std::string ToGroup(const Cells& cells, Column column) {
   return column && !cells[*column].empty() ? CanonicalName(cells[*column]) : "";
+}
+
+std::string Folded(const std::string& label) {
+  g_autofree const char* plain = g_utf8_normalize(label.c_str(), -1, G_NORMALIZE_NFKC);
+  g_autofree const char* folded = g_utf8_casefold(plain == nullptr ? "" : plain, -1);
+  const std::string_view text = folded;
+  return std::string(text.substr(0, text.find_last_not_of('.') + 1));
 }
 
 void PairCollector::Add(const Dataset::Item& a, const Dataset::Item& b, Dataset::Pair pair) {

@@ -26,7 +26,7 @@ using Cells = std::vector<std::string>;
 // The same with no embeddings, or one label a line.
 [[nodiscard]] std::vector<Dataset::Item> ReadLabels(const std::string& text,
                                                     const std::filesystem::path& images);
-// By person.
+// By the person's Folded name.
 [[nodiscard]] std::map<std::string, std::string> ReadGroups(const std::string& text);
 
 // Of a NumPy file: the rows of a matrix end to end, and labels that are numbers or text.
@@ -49,6 +49,9 @@ void ForEachRow(const Table& table, std::size_t needed,
 [[nodiscard]] std::filesystem::path ToPhoto(std::string cell, const std::filesystem::path& images);
 [[nodiscard]] Column FindGroupColumn(const CsvRow& header);
 [[nodiscard]] std::string ToGroup(const Cells& cells, Column column);
+
+// The same for labels that differ only in case, in the width of letters or in a final full stop.
+[[nodiscard]] std::string Folded(const std::string& label);
 
 // Builds a list of pairs, with one item for each photo.
 class PairCollector {

@@ -50,8 +50,8 @@ double ErrorCurve::Shares::Reaching(float threshold) const {
 
 float ErrorCurve::Shares::ThresholdFor(double share) const {
   if (before_.back() == 0) return NAN;
-  // The first trial that would be one too many.
-  const auto over = std::ranges::upper_bound(before_, share * before_.back() * (1 + 1e-12));
+  // The first trial that would be one too many, allowing for weights that were rounded.
+  const auto over = std::ranges::upper_bound(before_, share * before_.back() * (1 + 2e-7));
   return over == before_.end() ? trials_.back().score
                                : JustAbove(trials_[over - before_.begin() - 1].score);
 }

@@ -67,6 +67,8 @@ TEST_F(GalleryFile, OfFormat1Opens) {
   EXPECT_THAT(store->Embeddings(person.id), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
   EXPECT_EQ(store->Samples(person.id).at(1).crop, "second crop");
   EXPECT_TRUE(store->Samples(person.id).at(1).forced);
+  EXPECT_EQ(store->Samples(person.id).at(1).flaw, Flaw::kBlurred);
+  EXPECT_EQ(store->Calibration(), "a calibration");
   EXPECT_THAT(store->People(), SizeIs(2));
   EXPECT_EQ(
       person.access,

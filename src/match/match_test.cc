@@ -21,6 +21,31 @@ TEST(Comparator, CohortTakesHalfOfEachSidesNearestScores) {
   EXPECT_NEAR(Compare(comparator, Rows{{4, 5}}, Rows{{3, 1}}).value(), 0.6 - 0.35 - 0.25, 1e-6);
 }
 
+TEST(Comparator, APersonsSamplesAreAlsoMatchedAsTheirMean) {
+  const Templates person = PreparePerson(Cosine(), Rows{{1, 1}, {1, -1}});
+  EXPECT_FLOAT_EQ(Score(Cosine().Prepare(Rows{{1, 0}}, Side::kProbe), person).maxCoeff(), 1);
+  EXPECT_EQ(PreparePerson(Cosine(), Rows{{1, 1}}).vectors.rows(), 1);
+}
+
+TEST(Metric, GivesKnownValues) {
+  using Values = std::vector<float>;
+  using enum Metric;
+  EXPECT_NEAR(Measure(kEuclidean, Values{0.1, 0.2, 0.3}, Values{0.1, 0.25, 0.35}), 0.0707, 5e-5);
+  EXPECT_FLOAT_EQ(Measure(kManhattan, Values{3, 4}, Values{0, 2}), 5);
+  EXPECT_FLOAT_EQ(Measure(kManhattanL2, Values{3, 4}, Values{0, 2}), 0.8F);
+  EXPECT_FLOAT_EQ(Measure(kEuclideanL2, Values{3, 4}, Values{0, 2}), std::sqrt(0.4F));
+
+  const RawThreshold distance = {kEuclidean, 0.05F};
+  EXPECT_TRUE(
+      distance.Accepts(Measure(kEuclidean, Values{0.3, 0.4, 0.5}, Values{0.31, 0.39, 0.52})));
+  EXPECT_TRUE(distance.Accepts(0.05F));
+  EXPECT_FALSE(distance.Accepts(0.051F));
+  const RawThreshold cosine = {kCosine, 0.95F};
+  const Values known = {0.1, 0.3, 0.5, 0.7};
+  EXPECT_TRUE(cosine.Accepts(Measure(kCosine, known, Values{0.1, 0.31, 0.48, 0.69})));
+  EXPECT_FALSE(cosine.Accepts(Measure(kCosine, known, Values{0.9, 0.8, 0.7, 0.6})));
+}
+
 TEST(Index, AgreesWithBruteForceThroughRandomChanges) {
   std::mt19937 random = Seeded();
   const auto templates = [](Eigen::Index count) {
@@ -110,6 +135,20 @@ TEST(ThresholdRule, TheMarginGivesWayToTheSiteButNeverGoesBelowTheCurve) {
   EXPECT_NEAR(score({200, {-0.1, 0.04}}), 0.8, 1e-4);
   EXPECT_NEAR(score({200, {0.03, 0.055}}), 0.03 + 0.88, 1e-4);
   EXPECT_NEAR(score({}), 0.88, 1e-4);  // Every sample was forced.
+}
+
+TEST(ThresholdRule, ACalibrationLoosensOnlyWithinItsDataAndAlwaysTightens) {
+  ThresholdRule rule = Rule();
+  SiteCalibration& site = rule.calibration.emplace(rule.curve, 1e-3);
+  EXPECT_NEAR(rule.ToVerify(1e-3).score, 0.3, 1e-5);
+  EXPECT_NEAR(rule.ToSearch(1e-2, 1, 1, {}).score, 0.2, 1e-5);
+  EXPECT_NEAR(rule.ToVerify(1e-4).score, 0.43, 1e-5);
+  EXPECT_TRUE(rule.ToVerify(1e-4).extrapolated);
+  EXPECT_NEAR(rule.ToVerify(1e-5).score, Rule().ToVerify(1e-5).score, 1e-5);
+  // The enrolled people are far more alike than those that it measured.
+  EXPECT_GT(rule.ToVerify(1e-3, 1, {200, {0.1, 0.05}}).score, 0.38);
+  for (double& score : site.curve.scores) score += 0.2;
+  EXPECT_NEAR(rule.ToVerify(1e-7).score, 0.9, 1e-5);
 }
 
 }  // namespace

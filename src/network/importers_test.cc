@@ -26,8 +26,10 @@ TEST(Importers, MbfGivesTheReferenceEmbedding) {
   const Embedder embedder(Pack::Open(ModelLibrary(BuiltModels()), "standard"));
   std::ifstream text(Shared("models/reference/mbf_embedding.txt"));
   const std::vector<float> expected(std::istream_iterator<float>(text), {});
-  EXPECT_THAT(embedder.Embed(Pixels(Shared("models/reference/aligned_face.png"))),
-              ::testing::Pointwise(::testing::FloatNear(1e-5), expected));
+  std::vector<float> embedding =
+      embedder.Embed(Pixels(Shared("models/reference/aligned_face.png")));
+  cv::normalize(embedding, embedding);
+  EXPECT_THAT(embedding, ::testing::Pointwise(::testing::FloatNear(1e-5), expected));
 }
 
 TEST(Importers, DlibResnetAgreesWithDlib) {

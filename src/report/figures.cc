@@ -43,7 +43,7 @@ std::string Histograms(const Evaluation& evaluation) {
   for (const auto& [from, to, same, different] : bins) step(from, to, same, different);
   step(bins.back().to, bins.back().to, 0, 0);
   if (const auto& decisions = evaluation.decisions) {
-    series.push_back({"The threshold of `verify`",
+    series.push_back({"The threshold of verify",
                       "guide",
                       {{decisions->threshold.score, 0}, {decisions->threshold.score, 1}}});
   }
@@ -82,8 +82,8 @@ std::string Growth(const Evaluation& evaluation, const SearchRates& search) {
        {},
        true},
       {"1 - (1 - f)^K, with f = " + Percent(search.fixed_rate), "guide"},
-      {"Let in by `identify`", "good", {}, true},
-      {"Known people not named by `identify`", "other", {}, true}};
+      {"Let in by identify", "good", {}, true},
+      {"Known people not named by identify", "other", {}, true}};
   for (int i = 0; i <= 40; ++i) {
     const double people = std::pow(largest, i / 40.0);
     series[1].points.emplace_back(people, 1 - std::pow(1 - search.fixed_rate, people));

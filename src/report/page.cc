@@ -33,7 +33,7 @@ h2 { margin-top: 2.2rem; } h3 { font-size: 1rem; margin: 1.2rem 0 .3rem; }
 figure { margin: 0; } figcaption { font-size: .85rem; overflow-wrap: anywhere; }
 .charts, .cards { display: grid; gap: 1rem; }
 .charts { grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)); }
-.cards { grid-template-columns: repeat(auto-fill, minmax(15rem, 1fr)); }
+.cards { grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); }
 .card { border: 1px solid var(--line); border-radius: 6px; padding: .6rem; }
 .card div { display: flex; gap: .5rem; margin-top: .4rem; } .card figure { flex: 1; min-width: 0; }
 .card img { width: 100%; display: block; border-radius: 4px; }

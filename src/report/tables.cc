@@ -57,7 +57,7 @@ void AddGroupTables(const Evaluation& evaluation, std::vector<TextTable>& tables
     const bool own = evaluation.decisions && i + 1 == evaluation.group_thresholds.size();
     const std::string name = std::format(
         "{} ({})", ScoreText(evaluation.metric, threshold.score),
-        own ? "of `verify`" : Marked(Odds(threshold.false_accept_rate), threshold.extrapolated));
+        own ? "of verify" : Marked(Odds(threshold.false_accept_rate), threshold.extrapolated));
     for (const GroupRates& group : evaluation.groups) {
       rates.rows.push_back({name, group.name, Range(group.rates[i].true_accepts),
                             Range(group.rates[i].false_accepts)});
@@ -78,7 +78,7 @@ void AddSearchTables(const SearchRates& search, std::vector<TextTable>& tables) 
   TextTable open = {std::format("Open set: named right, with {} as strangers",
                                 Count(search.stranger_probes, "photo")),
                     {"Enrolled", "1% of strangers let in", "0.1% let in"}};
-  TextTable own = {"Open set at the threshold of `identify`",
+  TextTable own = {"Open set at the threshold of identify",
                    {"Enrolled", "Threshold", "Named right", "Strangers let in", "Promised"}};
   for (const SearchRates::OfSize& size : search.sizes) {
     TextTable::Row& row = open.rows.emplace_back(TextTable::Row{Count(size.people, "")});
@@ -143,9 +143,9 @@ std::vector<std::string> Headlines(const Evaluation& evaluation, const Dataset& 
       std::format("Equal error rate: {}, at {}", Range(rates.equal_error_rate),
                   ScoreText(metric, rates.equal_error_threshold))};
   if (const auto& decisions = evaluation.decisions) {
-    lines.push_back(
-        std::format("`verify` accepts {} and {} ({})", Count(decisions->true_accepts, "true pair"),
-                    Count(decisions->false_accepts, "false pair"), Describe(decisions->threshold)));
+    lines.push_back(std::format(
+        "The verify command accepts {} and {} ({})", Count(decisions->true_accepts, "true pair"),
+        Count(decisions->false_accepts, "false pair"), Describe(decisions->threshold)));
   }
   if (const auto& given = evaluation.given) {
     lines.push_back(std::format(
