@@ -18,6 +18,7 @@ inline constexpr int kNoMatch = 1;
 inline constexpr int kFailed = 2;
 
 // All that a command line can say. Each command reads its own part.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, in order of command.
 struct Arguments {
   EngineOptions engine;
   bool json = false;

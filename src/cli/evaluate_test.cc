@@ -44,8 +44,8 @@ TEST_F(Measures, TheCacheIsPrivateFollowsTheBytesAndClears) {
   EXPECT_FALSE(fs::exists(cache));
   fs::remove(cache.parent_path());
   EXPECT_EQ(Do({"evaluate", "images"}), fresh);
-  EXPECT_EQ(fs::status(cache).permissions(), fs::perms(0600));
-  EXPECT_EQ(fs::status(cache.parent_path()).permissions(), fs::perms(0700));
+  EXPECT_EQ(fs::status(cache).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(fs::status(cache.parent_path()).permissions(), fs::perms::owner_all);
   fresh["cached_photos"] = 4;
   EXPECT_EQ(Do({"evaluate", "images"}), fresh);
 
@@ -72,7 +72,8 @@ TEST_F(Measures, TheReportStandsAloneAndKeepsNamesAsText) {
                           HasSubstr("&lt;img src=x"), HasSubstr("&lt;script")));
   EXPECT_THAT(page, AllOf(Not(HasSubstr(name)), Not(HasSubstr("<script")), Not(HasSubstr("://")),
                           Not(HasSubstr("nan,"))));
-  EXPECT_EQ(fs::status(Path("out/report.html")).permissions(), fs::perms(0600));
+  EXPECT_EQ(fs::status(Path("out/report.html")).permissions(),
+            fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(Code({"evaluate", "images", "--report", "groups.csv"}), "invalid_argument");
 }
 

@@ -97,14 +97,17 @@ void AddGroups(Dataset& dataset, const fs::path& file) {
   }
 }
 
-// Each takes the spelling that it has first.
+// Each takes its shortest spelling.
 void UnifyGroups(Dataset& dataset) {
-  std::map<std::string, std::string> spellings;
-  const auto unify = [&](std::string& group) {
-    if (!group.empty()) group = spellings.try_emplace(dataset::Folded(group), group).first->second;
-  };
-  for (Dataset::Item& item : dataset.items) unify(item.group);
-  for (Dataset::Pair& pair : dataset.pairs) unify(pair.group);
+  std::map<std::string, std::vector<std::string*>> uses;
+  for (Dataset::Item& item : dataset.items)
+    uses[dataset::Folded(item.group)].push_back(&item.group);
+  for (Dataset::Pair& pair : dataset.pairs)
+    uses[dataset::Folded(pair.group)].push_back(&pair.group);
+  for (const auto& [folded, spellings] : uses) {
+    const std::string shortest = *std::ranges::min(spellings, {}, &std::string::size);
+    for (std::string* spelling : spellings) *spelling = shortest;
+  }
 }
 
 }  // namespace

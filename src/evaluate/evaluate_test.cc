@@ -105,6 +105,7 @@ TEST(TrialSample, KeepsTheHardestWholeAndWeighsTheRest) {
 // Resampling pairs would give a range a tenth as wide.
 TEST(Bootstrap, ResamplesPeopleAndNotPairs) {
   std::vector<ScoredPair> pairs;
+  pairs.reserve(2500);
   for (std::uint32_t i = 0; i < 2500; ++i)
     pairs.push_back({i % 25 < 5 ? 0.0F : 1.0F, true, 0, i % 25, i % 25});
   const Estimate accuracy = AccuracyAt(0.5F, pairs, 25, 1);

@@ -107,15 +107,8 @@ class Searches {
     for (std::size_t i = 0; i < galleries_ && (known || stranger); ++i) {
       std::ranges::rotate(others,
                           others.begin() + static_cast<std::ptrdiff_t>(random_() % others.size()));
-      for (Size& size : sizes_) {
-        // A known probe's own person takes the last place.
-        const auto rivals =
-            Eigen::Map<Eigen::ArrayXf>(others.data(), static_cast<Eigen::Index>(size.people) - 1);
-        const float best = size.people == 1 ? kMissed : rivals.maxCoeff();
-        if (known) size.known.push_back({own > best ? own : kMissed, item, item});
-        if (stranger)
-          size.strangers.push_back({std::max(best, others[size.people - 1]), item, item});
-      }
+      for (Size& size : sizes_)
+        size.Add(item, others, known ? std::optional(own) : std::nullopt, stranger);
     }
   }
 
@@ -140,6 +133,17 @@ class Searches {
     std::size_t people;
     std::vector<Trial> known;
     std::vector<Trial> strangers;
+
+    // The gallery is the first of `others`. For a known probe its `own` person takes the last
+    // place.
+    void Add(std::uint32_t item, std::span<const float> others, std::optional<float> own,
+             bool stranger) {
+      const Eigen::Map<const Eigen::ArrayXf> rivals(others.data(),
+                                                    static_cast<Eigen::Index>(people) - 1);
+      const float best = people == 1 ? kMissed : rivals.maxCoeff();
+      if (own) known.push_back({*own > best ? *own : kMissed, item, item});
+      if (stranger) strangers.push_back({std::max(best, others[people - 1]), item, item});
+    }
   };
 
   // The mean over the known probes of `hit`, which is given how many people are ahead.

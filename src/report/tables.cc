@@ -85,10 +85,10 @@ void AddSearchTables(const SearchRates& search, std::vector<TextTable>& tables) 
     for (const OperatingPoint& point : size.points)
       row.push_back(Marked(Range(point.accepted), point.extrapolated));
     if (!size.promise) continue;
-    own.rows.push_back(
-        {row[0], ScoreText({}, size.promise->score), Range(size.kept.true_accepts),
-         Range(size.kept.false_accepts),
-         Marked(Percent(size.promise->false_accept_rate), size.promise->extrapolated)});
+    const Threshold promise = size.promise.value_or(Threshold());
+    own.rows.push_back({row[0], ScoreText({}, promise.score), Range(size.kept.true_accepts),
+                        Range(size.kept.false_accepts),
+                        Marked(Percent(promise.false_accept_rate), promise.extrapolated)});
   }
   tables.insert(tables.end(), {hits, open, own});
 }
