@@ -1,5 +1,6 @@
 // evaluate, raw thresholds, calibrate and gallery check.
 
+#include "gallery/store.h"
 #include "testing/photos.h"
 #include "testing/program.h"
 
@@ -119,6 +120,14 @@ TEST_F(Measures, GalleryCheckListsWhatWasForced) {
   EXPECT_EQ(found["misfits"][0]["sample"], Do({"people", "show", "A"})["enrolments"][2]["id"]);
   ASSERT_THAT(found["poor_samples"], SizeIs(1));
   EXPECT_EQ(found["poor_samples"][0]["flaw"], "too_small");
+}
+
+TEST_F(Measures, ACalibrationThatCannotBeUsedStopsDecisions) {
+  Do({"enroll", "A", first, "--gallery", "door.db"});
+  OpenStore(Path("door.db"))->SetCalibration("{}");
+  EXPECT_EQ(Code({"identify", first, "--gallery", "door.db"}), "not_calibrated");
+  Do({"calibrate", "--reset", "--gallery", "door.db"});
+  EXPECT_EQ(Do({"identify", first, "--gallery", "door.db"})["faces"][0]["person"], "A");
 }
 
 class Calibration : public WithProgram {
