@@ -38,6 +38,7 @@ dependencies:
   - cpp-httplib=0.43
   - gtest=1.17
   - mediamtx=1
+  - openssl=3
   # Public-domain portraits for the demo and the tests
   - matplotlib-base=3.11
   - scikit-image=0.26

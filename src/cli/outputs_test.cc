@@ -38,11 +38,11 @@ class Outputs : public WithProgram {
     return gate.Finish();
   }
 
-  Background Broker() {
+  Background Broker(const std::string& settings = "") {
     return Beside(
         {Tool("sbin/mosquitto"), "-v", "-c",
-         Put("broker.conf", std::format("listener {} 127.0.0.1\nallow_anonymous true\nuser {}\n",
-                                        port, g_get_user_name()))});
+         Put("broker.conf", std::format("listener {} 127.0.0.1\nallow_anonymous true\nuser {}\n{}",
+                                        port, g_get_user_name(), settings))});
   }
 
   Background Client(const std::string& program, Words options) {
@@ -172,6 +172,40 @@ TEST_F(Outputs, MqttAnnouncesTheDoorTakesBadgesAndRetainsNoOpen) {
   EXPECT_THAT(listener.Output().out, Not(HasSubstr("offline")));
   gate.Signal(SIGKILL);
   EXPECT_TRUE(listener.Shows("1 likeness/door/status offline"));
+}
+
+TEST_F(Outputs, MqttOverTlsOpensOnlyForABrokerThatProvesItsName) {
+  const auto certify = [&](const std::string& file, const std::string& name) {
+    EXPECT_EQ(Beside({Tool("bin/openssl"), "req", "-x509", "-newkey", "ed25519", "-nodes",
+                      "-keyout", file + ".key", "-out", file + ".crt", "-subj", "/CN=" + file,
+                      "-addext", "subjectAltName=" + name})
+                  .Finish()
+                  .status,
+              0);
+  };
+  certify("own", "IP:127.0.0.1");
+  certify("misnamed", "DNS:broker.invalid");
+  const std::string address = std::format("mqtts://127.0.0.1:{}", port);
+  const auto pulse = [&](const std::string& shown, const std::string& trusted) {
+    const Background server = Broker(std::format("certfile {0}.crt\nkeyfile {0}.key\n", shown));
+    EXPECT_TRUE(server.Shows("running"));
+    Words command = {"gate", "--test-output", "--mqtt", address};
+    if (!trusted.empty()) command.insert(command.end(), {"--mqtt-ca", trusted + ".crt"});
+    const Ran ran = Run(command);
+    if (ran.status == 0) {
+      EXPECT_TRUE(server.Shows("door/open"));
+    } else {
+      EXPECT_THAT(server.Output().err, Not(HasSubstr("door/open")));
+    }
+    return ran.out + ran.err;
+  };
+  EXPECT_THAT(pulse("own", "own"), HasSubstr("took the test"));
+  EXPECT_THAT(pulse("own", ""),
+              AllOf(HasSubstr("certificate verify failed"), Not(HasSubstr("--test-output"))));
+  EXPECT_THAT(pulse("own", "misnamed"), HasSubstr("certificate verify failed"));
+  EXPECT_THAT(pulse("misnamed", "misnamed"), HasSubstr("host name verification failed"));
+  EXPECT_THAT(Run({"gate", "--test-output", "--mqtt", address}).err,
+              HasSubstr("took no TLS connection"));
 }
 
 TEST_F(Outputs, ABrokerThatWasAwayOrFrozenGetsNoOldOpen) {

@@ -64,6 +64,8 @@ class Mqtt final : public Output {
     mosquitto_message_callback_set(
         client(),
         [](auto, void* self, const mosquitto_message* message) { From(self).OnMessage(*message); });
+    mosquitto_log_callback_set(
+        client(), [](auto, void* self, int level, auto text) { From(self).OnLog(level, text); });
     thread_ = std::jthread([this](const std::stop_token& stop) { KeepConnected(stop); });
   }
 
@@ -104,12 +106,14 @@ class Mqtt final : public Output {
 
   void KeepConnected(const std::stop_token& stop) {
     for (auto wait = 1s; !stop.stop_requested(); wait = std::min(2 * wait, 16s)) {
+      refusal_.clear();
       int result = mosquitto_connect_async(client(), host_.c_str(), port_, kKeepAliveSeconds);
       while (result == MOSQ_ERR_SUCCESS && !stop.stop_requested()) {
         if (connected_) SendWhatWaits();
         result = mosquitto_loop(client(), 10, 1);
       }
       if (result == MOSQ_ERR_SUCCESS) break;
+      if (result == MOSQ_ERR_TLS && refusal_.empty()) refusal_ = "it took no TLS connection";
       const std::string fault = refusal_.empty() ? Sentence(mosquitto_strerror(result)) : refusal_;
       if (std::exchange(connected_, false)) wait = 1s;
       asked_.clear();
@@ -125,6 +129,11 @@ class Mqtt final : public Output {
 
   static std::string Sentence(const std::string& text) {
     return text.substr(0, text.find_last_not_of('.') + 1);
+  }
+
+  // The library returns a bare "protocol error" for a bad certificate, and only logs the cause.
+  void OnLog(int level, const char* text) {
+    if (level == MOSQ_LOG_ERR && refusal_.empty()) refusal_ = Sentence(text);
   }
 
   void OnConnect(int code) {

@@ -13,6 +13,9 @@ namespace {
 constexpr std::chrono::seconds kGrantLife(2);
 constexpr std::chrono::seconds kRefusalLife(5);
 
+constexpr std::string_view kTestIt = "Check it with `likeness gate --test-output`.";
+constexpr std::string_view kCheckIt = "Check its settings, and that it works by itself.";
+
 constexpr int kAtOnce = 4;
 constexpr std::size_t kMostWaiting = 64;
 
@@ -26,15 +29,15 @@ std::vector<std::unique_ptr<Output>> OpenAll(const DoorSettings& door, BadgeInbo
   return outputs;
 }
 
-std::optional<Error> Try(Output& output, const Message& message) {
+std::optional<Error> Try(Output& output, const Message& message, std::string_view next_step) {
   try {
     std::ignore = message.TimeLeft();
     output.Deliver(message);
     return std::nullopt;
   } catch (const std::exception& failure) {
     return Error(ErrorCode::kOutputFailed,
-                 std::format("{} failed on a {}: {}. Check it with `likeness gate --test-output`.",
-                             output.name(), message.granted ? "grant" : "refusal", failure.what()));
+                 std::format("{} failed on a {}: {}. {}", output.name(),
+                             message.granted ? "grant" : "refusal", failure.what(), next_step));
   }
 }
 
@@ -64,7 +67,7 @@ Outputs::Outputs(const DoorSettings& door, BadgeInbox& inbox, Note note) : note_
 void Outputs::Send(const Message& message) {
   for (const auto& [output, workers] : channels_) {
     const auto deliver = [this, message, &target = *output] {
-      if (const std::optional<Error> error = Try(target, message)) note_(error->what());
+      if (const std::optional<Error> error = Try(target, message, kTestIt)) note_(error->what());
     };
     if (output->Takes(message.granted) && !workers->Post(deliver)) {
       note_(output->name() + " cannot keep up, and missed a decision.");
@@ -84,7 +87,7 @@ std::vector<OutputTest> TestOutputs(const DoorSettings& door) {
                          .door = door.door,
                          .mode = door.mode,
                          .reason = output->Takes(true) ? Reason::kMatch : Reason::kUnknown};
-    tests.push_back({output->name(), Try(*output, Message(event, Clock::now(), true))});
+    tests.push_back({output->name(), Try(*output, Message(event, Clock::now(), true), kCheckIt)});
   }
   return tests;
 }
