@@ -5,12 +5,12 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain
-  - cxx-compiler=2.0
-  - gxx=15
+  - gxx=16
   - cmake=4.4
   - ninja=1.13
   - pkg-config=0.29
-  # Libraries
+  # Libraries, each the newest that installs with the rest. libvips holds back FFmpeg and OpenCV,
+  # SQLiteCpp holds back GoogleTest, and later ONNX Runtimes come only as CUDA builds.
   - cli11=2.7
   - dlib-cpp=20.0
   - eigen=5.0
@@ -42,4 +42,4 @@ dependencies:
   # Public-domain portraits for the demo and the tests
   - matplotlib-base=3.11
   - scikit-image=0.26
-  - python=3.13
+  - python=3.14

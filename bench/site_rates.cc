@@ -75,7 +75,7 @@ std::optional<std::size_t> EnrollOne(Engine& engine, const PersonPhotos& person,
                                      std::mt19937& random) {
   for (int attempt = 0; attempt < 5; ++attempt) {
     const std::size_t photo = random() % person.photos.size();
-    if (!Attempt([&] { return engine.Enroll(person.name, {person.photos[photo]}); }).error) {
+    if (Attempt([&] { return engine.Enroll(person.name, {person.photos[photo]}); })) {
       return photo;
     }
   }

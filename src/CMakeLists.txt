@@ -26,6 +26,7 @@ likeness_folder(gate likeness_track PkgConfig::Mosquitto tomlplusplus::tomlplusp
 # For programs that use the API in include/likeness.
 add_library(likeness_api INTERFACE)
 target_link_libraries(likeness_api INTERFACE likeness_staff likeness_report likeness_gate)
+target_compile_features(likeness_api INTERFACE cxx_std_23)
 add_library(likeness::likeness ALIAS likeness_api)
 
 likeness_folder(cli likeness::likeness CLI11::CLI11 indicators::indicators)

@@ -2,11 +2,10 @@
 
 #include <cstdint>
 #include <exception>
-#include <optional>
+#include <expected>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace likeness {
 
@@ -62,18 +61,15 @@ class Error : public std::runtime_error {
 
 // The result of one item of a batch, which goes on past a failure.
 template <class T>
-struct Outcome {
-  T value{};  // Meaningless where `error` is set.
-  std::optional<Error> error;
-};
+using Outcome = std::expected<T, Error>;
 
 // Runs `work`, and keeps what it returns or throws.
 template <class Work>
 [[nodiscard]] auto Attempt(const Work& work) -> Outcome<decltype(work())> {
   try {
-    return {work(), std::nullopt};
+    return work();
   } catch (const std::exception& failure) {
-    return {{}, Error::From(failure)};
+    return std::unexpected(Error::From(failure));
   }
 }
 

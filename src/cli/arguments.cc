@@ -48,7 +48,7 @@ class CommandLine {
       return [](const Arguments&, Console&) { return kDone; };
     } catch (const std::exception& failure) {
       // An error may come before --json is read.
-      arguments_.json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
+      arguments_.json = std::ranges::contains(std::span(argv, argc), std::string_view("--json"));
       const std::string cause = WithoutPasswords(failure.what());
       throw Error(
           ErrorCode::kInvalidArgument,

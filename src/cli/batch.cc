@@ -37,11 +37,11 @@ int RunBatch(const Engine& engine, const std::vector<fs::path>& photos, Console&
              const std::function<Findings(std::size_t)>& work) {
   int status = kDone;
   const auto print = [&](std::size_t i, const Outcome<Findings>& outcome) {
-    if (outcome.error) {
-      console.Fail(*outcome.error, {{IsVideo(photos[i]) ? "video" : "photo", photos[i]}});
+    if (!outcome) {
+      console.Fail(outcome.error(), {{IsVideo(photos[i]) ? "video" : "photo", photos[i]}});
       status = kFailed;
     } else {
-      console.Print(outcome.value.object, outcome.value.lines);
+      console.Print(outcome->object, outcome->lines);
     }
     console.ShowProgress(i + 1, photos.size());
   };

@@ -23,10 +23,14 @@ std::string Summary(const Person& person) {
 }  // namespace
 
 int RunPeopleList(const Arguments& arguments, Console& console) {
-  const auto [people, error] = Attempt([&] { return Gallery(GalleryFile(arguments)).People(); });
-  if (error && error->code() != ErrorCode::kGalleryNotFound) throw *error;
-  if (people.empty()) console.Note(error ? error->what() : "nobody is enrolled.");
-  for (const Person& person : people) console.Print(ToJson(person), {Summary(person)});
+  const auto people = Attempt([&] { return Gallery(GalleryFile(arguments)).People(); });
+  if (!people) {
+    if (people.error().code() != ErrorCode::kGalleryNotFound) throw people.error();
+    console.Note(people.error().what());
+    return kDone;
+  }
+  if (people->empty()) console.Note("nobody is enrolled.");
+  for (const Person& person : *people) console.Print(ToJson(person), {Summary(person)});
   return kDone;
 }
 

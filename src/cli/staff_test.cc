@@ -26,7 +26,7 @@ class Staff : public WithProgram {
       outcomes.push_back(line.value("staff_id", "") + " " +
                          line.value("/error/code"_json_pointer, line.value("change", "")));
     }
-    EXPECT_EQ(ran.status, ran.out.find("\"error\"") == std::string::npos ? 0 : 2);
+    EXPECT_EQ(ran.status, ran.out.contains("\"error\"") ? 2 : 0);
     return outcomes;
   }
 

@@ -50,7 +50,7 @@ std::string CsvText(std::string_view text) {
   std::string cell = "\"";
   bool at_start = true;
   for (const char letter : text) {
-    if (at_start && std::string_view("=+-@").find(letter) != std::string_view::npos) cell += '\'';
+    if (at_start && std::string_view("=+-@").contains(letter)) cell += '\'';
     cell.append(letter == '"' ? 2 : 1, letter);
     at_start = letter == ';' || (at_start && (letter == ' ' || letter == '"'));
   }

@@ -62,9 +62,7 @@ Column FindColumn(const CsvRow& header, const char* plain, const char* others) {
     Column found;
     for (std::size_t i = 0; i < header.cells.size(); ++i) {
       std::string letters = header.cells[i];
-      std::erase_if(letters, [](char c) {
-        return std::string_view(" _-.#").find(c) != std::string_view::npos;
-      });
+      std::erase_if(letters, [](char c) { return std::string_view(" _-.#").contains(c); });
       // A row of an embedding has thousands of cells that are only digits.
       if (letters.empty() || letters[0] <= '9' || Match(pattern, letters).empty()) continue;
       if (found) {

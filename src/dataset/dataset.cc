@@ -34,8 +34,8 @@ bool IsNpy(const fs::path& file) {
 Dataset ReadFolder(const fs::path& folder) {
   Dataset dataset;
   for (const auto& [name, photos] : ListPeoplePhotos(folder)) {
-    const auto [canonical, error] = Attempt([&] { return CanonicalName(name); });
-    for (const fs::path& photo : photos) dataset.items.push_back({photo, error ? name : canonical});
+    const std::string person = Attempt([&] { return CanonicalName(name); }).value_or(name);
+    for (const fs::path& photo : photos) dataset.items.push_back({photo, person});
   }
   return dataset;
 }

@@ -18,7 +18,7 @@ using Fields = std::vector<std::string>;
 // Tabs part the fields where there are any, so that a name may hold spaces.
 Fields Split(const std::string& line) {
   std::istringstream stream(line);
-  const char separator = stream.view().find('\t') == std::string::npos ? ' ' : '\t';
+  const char separator = stream.view().contains('\t') ? '\t' : ' ';
   Fields fields;
   for (std::string field; std::getline(stream, field, separator);) {
     if (field = Trimmed(field); !field.empty()) fields.push_back(field);

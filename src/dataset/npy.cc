@@ -42,7 +42,7 @@ Array ParseArray(std::string_view bytes) {
         "row for each face and no Python objects.");
   }
   Array array = {.type = type[1] + type[2],
-                 .by_column = header.find("'fortran_order': True") != std::string::npos,
+                 .by_column = header.contains("'fortran_order': True"),
                  .rows = std::stoul(shape[1]),
                  .columns = shape[2].empty() ? 1 : std::stoul(shape[2]),
                  .item_size = std::stoul(type[2]) * (type[1] == "U" ? 4 : 1),

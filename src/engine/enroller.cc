@@ -169,10 +169,10 @@ void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,
   };
   const auto gather = [&](std::size_t i, Outcome<Entry> prepared) {
     const auto [person, photo] = jobs[i];
-    if (prepared.error) {
-      refuse(*photo, *prepared.error);
+    if (prepared) {
+      entries.push_back(std::move(*prepared));
     } else {
-      entries.push_back(std::move(prepared.value));
+      refuse(*photo, prepared.error());
     }
     if (photo != &person->photos.back()) return;
 

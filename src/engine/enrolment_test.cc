@@ -114,7 +114,7 @@ TEST_P(Enrolment, ManyThreadsGetTheSameResultsWhilePeopleComeAndGo) {
     if (i % 6 == 0) {
       // Only one of the threads that try at once can get her in.
       const std::string name = std::format("Hopper {}", i);
-      if (!Attempt([&] { return engine->Enroll(name, {Hopper()}); }).error) {
+      if (Attempt([&] { return engine->Enroll(name, {Hopper()}); })) {
         EXPECT_THAT(Gallery(file).People(), SizeIs(2));
         Gallery(file).Remove(name);
       }
@@ -167,7 +167,7 @@ TEST_P(Enrolment, StrangersAtOneSiteStayWithinTheStatedRate) {
   for (std::size_t i = 0; i < faces.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       const auto outcome = Attempt([&] { return engine->Verify(faces[i], faces[j]); });
-      if (outcome.value.match) ++accepted.at(i / 10 == j / 10 ? 1 : 0);
+      if (outcome && outcome->match) ++accepted.at(i / 10 == j / 10 ? 1 : 0);
     }
   }
   EXPECT_LE(accepted[0] / 78'000, engine->Verify(Hopper(), Hopper()).threshold.false_accept_rate);

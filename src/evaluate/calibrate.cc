@@ -19,7 +19,7 @@ ThresholdRule RuleOfPack(const ImpostorCurve& curve) {
 // The crowd stands for the people of each gallery.
 std::vector<CalibrationReport::Change> Changes(const Engine& engine, const Crowd& crowd,
                                                const CrowdScores& scores,
-                                               const std::optional<ThresholdRule>& before,
+                                               const Outcome<ThresholdRule>& before,
                                                const ThresholdRule& after) {
   Engine::Parts& parts = engine.parts();
   const auto census = [&](std::size_t people) {
@@ -71,7 +71,7 @@ CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> 
                            for_pack ? ImpostorCurve::kFewestPeople : CrowdScores::kFewestPeople);
 
   // A calibration that can no longer be used leaves nothing to compare with.
-  const auto before = Attempt([&] { return std::optional(parts.roster.Rule()); }).value;
+  const auto before = Attempt([&] { return parts.roster.Rule(); });
   ThresholdRule rule = for_pack ? RuleOfPack(scores.FitCurve()) : parts.judge.rule();
   if (for_pack && !options.dry_run) {
     Scoring scoring = Scoring::Load(Pack(model.folder));

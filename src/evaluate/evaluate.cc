@@ -45,7 +45,7 @@ People CheckedPeople(const Dataset& dataset, const EvaluateOptions& options) {
   CheckShape(dataset, options);
   People people = People::Of(dataset);
   const auto listed = [&](bool same) {
-    return std::ranges::count(dataset.pairs, same, &Dataset::Pair::same) > 0;
+    return std::ranges::contains(dataset.pairs, same, &Dataset::Pair::same);
   };
   if (dataset.pairs.empty() ? people.size() == dataset.items.size() : !listed(true)) {
     Refuse(

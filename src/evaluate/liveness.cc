@@ -37,11 +37,11 @@ LivenessReport EvaluateLiveness(const Engine& engine, const fs::path& folder,
     return Attempt([&] { return analyzer.CheckMainFace(photos[i].first); });
   };
   ParallelMap(photos.size(), engine.options().threads, check,
-              [&](std::size_t i, Outcome<std::optional<Liveness>> outcome) {
+              [&](std::size_t i, const Outcome<std::optional<Liveness>>& outcome) {
                 const auto& [photo, tally] = photos[i];
-                const std::optional<Liveness>& liveness = outcome.value;
+                const std::optional<Liveness> liveness = outcome.value_or(std::nullopt);
                 ++tally->photos;
-                if (outcome.error) report.failures.push_back({photo, *outcome.error});
+                if (!outcome) report.failures.push_back({photo, outcome.error()});
                 if (!liveness) ++tally->without_face;
                 if (liveness && !liveness->score) ++tally->too_close;
                 if (liveness && liveness->live) ++tally->accepted;

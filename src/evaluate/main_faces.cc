@@ -29,12 +29,13 @@ MainFaces EmbedMainFaces(const Engine& engine, std::span<const std::filesystem::
       photos.size(), engine.options().threads,
       [&](std::size_t i) { return Attempt([&] { return embed(Photo(photos[i]).Loaded()); }); },
       [&](std::size_t i, const Outcome<FaceCache::Faces>& found) {
-        if (found.value.empty()) {
+        const FaceCache::Faces faces = found.value_or(FaceCache::Faces());
+        if (faces.empty()) {
           const Error no_face(ErrorCode::kNoFace,
                               std::format("no face was found in '{}'.", photos[i].string()));
-          result.failures.push_back({photos[i], found.error.value_or(no_face)});
+          result.failures.push_back({photos[i], found.error_or(no_face)});
         }
-        for (const EmbeddedFace& face : found.value) {
+        for (const EmbeddedFace& face : faces) {
           result.entries[i] = {true, face.face, face.flaw};
           result.plain.row(static_cast<Eigen::Index>(i)) = ToRows(face.embedding, dimensions);
           result.with_mirror.row(static_cast<Eigen::Index>(i)) =

@@ -208,7 +208,7 @@ Error SqliteFile::Explain(const SQLite::Exception& failure, const fs::path& file
 
 bool StoreExists(const fs::path& file) {
   if (file.empty()) throw Error(ErrorCode::kInvalidArgument, "no gallery is named. Give its path.");
-  if (file.native().find("://") != std::string::npos) {
+  if (file.native().contains("://")) {
     throw Error(ErrorCode::kInvalidArgument, "a gallery is a file. Give its path, not an address.");
   }
   if (fs::is_directory(file)) throw Unusable(file, "it is a folder. Name a file inside it.");

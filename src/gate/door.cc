@@ -142,7 +142,7 @@ std::string Door::Objection(const Person& person, Mode means) const {
   const Access& access = person.access;
   if (access.suspension != Suspension::kNone) return "suspended";
   if (!access.valid_until.empty() && access.valid_until < Today()) return "expired";
-  if (!access.doors.empty() && std::ranges::count(access.doors, settings_.door) == 0)
+  if (!access.doors.empty() && !std::ranges::contains(access.doors, settings_.door))
     return "wrong_door";
   if (means == Mode::kFace && access.mode != Mode::kFace) return "badge_needed";
   if (means == Mode::kBadgeAndFace && person.samples == 0) return "no_photo";
@@ -190,8 +190,8 @@ void Door::Conclude(Track& track, const Verdict& verdict) {
 
 void Door::Present(const std::string& badge, double now) {
   now_ = now;
-  const auto [number, unreadable] = Attempt([&] { return CanonicalBadge(badge); });
-  const std::optional<Person> person = unreadable ? std::nullopt : store_.FindByBadge(number);
+  const Outcome<std::string> number = Attempt([&] { return CanonicalBadge(badge); });
+  const std::optional<Person> person = number ? store_.FindByBadge(*number) : std::nullopt;
   if (claim_ && person && claim_->person.id == person->id) return;  // Readers repeat themselves.
   EndClaim();
 

@@ -101,7 +101,7 @@ void CheckRange(const char* name, double value, double least, double most) {
 std::span<const DoorSetting> AllDoorSettings() { return kSettings; }
 
 void DoorSettings::Check() const {
-  if (CanonicalName(door) != door || door.find(',') != std::string::npos) {
+  if (CanonicalName(door) != door || door.contains(',')) {
     Refuse(std::format("'{}' cannot name a door. Leave out commas, and spaces around it.", door));
   }
   if (fps) CheckRange("fps", *fps, 1, 240);

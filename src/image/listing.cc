@@ -81,7 +81,7 @@ std::vector<PersonPhotos> ListPeoplePhotos(const fs::path& folder) {
     if (photos.empty()) continue;
     const std::string name = entry.is_directory() ? entry.path().filename() : entry.path().stem();
     const auto canonical = Attempt([&] { return CanonicalName(name); });
-    PersonPhotos& person = by_name[canonical.error ? name : canonical.value];
+    PersonPhotos& person = by_name[canonical.value_or(name)];
     person.name = name;
     person.photos.insert(person.photos.end(), photos.begin(), photos.end());
   }

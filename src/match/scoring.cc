@@ -107,11 +107,11 @@ std::string ToText(const SiteCalibration& calibration) {
 }
 
 std::optional<SiteCalibration> ParseCalibration(const std::string& text) {
-  const auto [calibration, error] =
+  const auto calibration =
       Attempt([&] { return nlohmann::json::parse(text).get<SiteCalibration>(); });
-  if (error || !IsSound(calibration.curve) || !(calibration.supported_rate > 0))
+  if (!calibration || !IsSound(calibration->curve) || !(calibration->supported_rate > 0))
     return std::nullopt;
-  return calibration;
+  return *calibration;
 }
 
 }  // namespace likeness

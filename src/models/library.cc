@@ -38,13 +38,13 @@ void CheckPackName(const std::string& name) {
 }
 
 bool IsIntact(const fs::path& folder) {
-  return !Attempt([&] {
-            const Pack pack(folder);
-            for (const auto& [file, fingerprint] : pack.manifest().fingerprints) {
-              std::ignore = pack.Read(file);
-            }
-            return true;
-          }).error;
+  const auto read_all = [&] {
+    const Pack pack(folder);
+    for (const auto& [file, fingerprint] : pack.manifest().fingerprints)
+      std::ignore = pack.Read(file);
+    return true;
+  };
+  return Attempt(read_all).has_value();
 }
 
 // Runs the embedder once, to learn that it works and how many values it gives.
@@ -96,11 +96,12 @@ std::vector<ModelInfo> ModelLibrary::List() const {
   std::vector<ModelInfo> packs;
   for (const std::string& name : names) {
     const fs::path folder = Locate(name);
-    auto [info, error] =
+    const Outcome<ModelInfo> read =
         Attempt([&] { return Pack(folder.empty() ? CatalogueFolder() / name : folder).Info(); });
+    ModelInfo info = read.value_or(ModelInfo());
     info.name = name;
     info.folder = folder;
-    if (error) info.problem = error->what();
+    if (!read) info.problem = read.error().what();
     packs.push_back(std::move(info));
   }
   return packs;

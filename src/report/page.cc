@@ -128,7 +128,7 @@ class Cards {
                                         : photo.filename())
                             .string();
     return std::format("<figure>{}<figcaption>{}{}</figcaption></figure>",
-                       Attempt([&] { return Image(item); }).value,
+                       Attempt([&] { return Image(item); }).value_or(""),
                        person.empty() || photo.empty() ? "" : Tagged("b", person) + "<br>",
                        Escaped(name));
   }

@@ -149,13 +149,12 @@ void EnrollStaff(Engine& engine, const std::filesystem::path& list, const StaffO
   };
   const auto commit = [&](std::size_t i, Outcome<std::vector<Enroller::Entry>> prepared) {
     const StaffRow& row = staff.rows[i];
-    const auto [done, error] = Attempt([&] {
-      if (prepared.error) throw *prepared.error;
-      return import.Commit(row, std::move(prepared.value));
+    const Outcome<StaffReport> done = std::move(prepared).and_then([&](auto entries) {
+      return Attempt([&] { return import.Commit(row, std::move(entries)); });
     });
-    if (error) RethrowIfFatal(*error);
+    if (!done) RethrowIfFatal(done.error());
     const Person given = {.name = row.name, .access = {.staff_id = row.staff_id}};
-    report(error ? StaffReport{row.line, StaffChange::kRefused, given, error} : done);
+    report(done ? *done : StaffReport{row.line, StaffChange::kRefused, given, done.error()});
     if (progress) progress(i + 1, staff.rows.size());
   };
   ParallelMap(staff.rows.size(), threads, prepare, commit);

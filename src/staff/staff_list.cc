@@ -116,7 +116,7 @@ StaffList Parse(std::string_view text, const fs::path& folder) {
       row.error = Error(ErrorCode::kInvalidData, error.what());
       list.mentioned.insert(row.name);
       for (const std::string& cell : line.cells) {
-        list.mentioned.insert(Attempt([&] { return CanonicalStaffId(cell); }).value);
+        list.mentioned.insert(Attempt([&] { return CanonicalStaffId(cell); }).value_or(""));
       }
     }
   }

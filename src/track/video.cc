@@ -86,11 +86,11 @@ bool IsVideo(const fs::path& file) {
   if (!fs::is_regular_file(file, absent)) return false;
   const std::string ending = file.extension();
   if (!Match(R"(\.gif)", ending).empty())
-    return Attempt([&] { return EncodedImage(file).animated(); }).value;
+    return Attempt([&] { return EncodedImage(file).animated(); }).value_or(false);
   return !Match(R"(\.(mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m2?ts|ts|3gp|ogv|mjpe?g|h26[45]))",
                 ending)
               .empty() &&
-         Attempt([&] { return EncodedImage(file).size(); }).error;
+         !Attempt([&] { return EncodedImage(file).size(); });
 }
 
 std::vector<TrackReport> IdentifyVideo(const Engine& engine, const fs::path& video,

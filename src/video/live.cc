@@ -81,11 +81,11 @@ class Live final : public FrameSource {
     std::string reported;
     while (!stop.stop_requested()) {
       const std::int64_t before = frames_;
-      const auto [fault, error] = Attempt([&] { return ReadUntilFault(stop); });
+      const auto fault = Attempt([&] { return ReadUntilFault(stop); });
       if (stop.stop_requested()) return;
       if (frames_ - before > 25) wait = kFirstWait;
       // A camera that stays away is reported once, not at every try.
-      const std::string cause = error ? "its video cannot be decoded" : fault;
+      const std::string cause = fault.value_or("its video cannot be decoded");
       if (frames_ > before || cause != reported || wait < kLongestWait) {
         health_(false, std::format("the camera at {} is down: {}. Trying again in {:g} s.", name_,
                                    cause, static_cast<double>(wait.count()) / 1000));
