@@ -91,7 +91,7 @@ Split RunSplit(const std::string& model, const std::vector<Subject>& subjects, s
                unsigned seed) {
   std::mt19937 random(seed);
   std::vector<std::size_t> order(subjects.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, random);
 
   const ScratchFolder scratch(fs::temp_directory_path());

@@ -84,7 +84,7 @@ Cohort FitCohort(const Rows& features) {
     if (std::ssize(members) < kFewestInCluster) {
       const Eigen::VectorXf nearness = points * mean.transpose();
       members.resize(points.rows());
-      std::iota(members.begin(), members.end(), 0);
+      std::ranges::iota(members, 0);
       std::ranges::sort(members, std::greater(), [&](Eigen::Index i) { return nearness[i]; });
       members.resize(kFewestInCluster);
       mean = points(members, Eigen::placeholders::all).colwise().mean();

@@ -29,7 +29,7 @@ TEST(ParallelMap, DeliversInOrderAndHoldsFewResults) {
         seen.push_back(result);
       });
   std::vector<std::size_t> expected(5000);
-  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::iota(expected, 0);
   EXPECT_EQ(seen, expected);
 }
 

@@ -75,7 +75,7 @@ void AddPairs(const People& people, const std::vector<std::uint32_t>& members, i
 std::vector<Dataset::Pair> DealPairs(const People& people) {
   std::mt19937 random = SeededRandom();
   std::vector<std::uint32_t> order(people.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, random);
   const auto singles = std::ranges::stable_partition(
       order, [&](std::uint32_t person) { return people.items[person].size() > 1; });

@@ -37,7 +37,7 @@ Enrolled Enrol(const Subject& subject) {
                        .meant = std::vector<bool>(subject.people.size()),
                        .fixed = items.front().enrolled.has_value()};
   std::vector<std::uint32_t> order(subject.people.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, SeededRandom());
   std::vector<float> vectors;
   std::vector<float> biases;
