@@ -9,5 +9,5 @@ dependencies:
   - numpy
   - onnxruntime=*=*_cpu
   - opencv=*=headless*
-  - python=3.12
+  - python=3.13  # The newest that all of these are built for.
   - setuptools<80
