@@ -17,6 +17,8 @@ add_link_options(LINKER:--as-needed) # Each library that is loaded slows the sta
 set(LIKENESS_DATA_FOLDER ${PROJECT_BINARY_DIR}/share/likeness)
 set(LIKENESS_SHARED ${PROJECT_SOURCE_DIR}/../shared
     CACHE PATH "Folder of published weights (models/) and test photos (data/); may be absent")
+set(LIKENESS_TORCH ${PROJECT_SOURCE_DIR}/.deps/train
+    CACHE PATH "Where LibTorch is installed, for `likeness train`; may be absent")
 
 include(cmake/Dependencies.cmake)
 enable_testing()

@@ -12,10 +12,14 @@ BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(PATH)
 
-.PHONY: build configure demo test lint format accuracy rates bench door-accuracy door-bench clean
+.PHONY: build trainer configure demo test lint format accuracy rates bench door-accuracy door-bench clean
 
 build: configure
 	cmake --build --preset $(PRESET)
+
+# The same with LibTorch, for `likeness train`.
+trainer: .deps/train/ready
+	$(MAKE) build
 
 configure: .deps/build/ready
 	cmake --preset $(PRESET) --log-level=WARNING -DLIKENESS_SHARED="$(abspath $(SHARED))" $(CMAKE_FLAGS)
@@ -23,11 +27,11 @@ configure: .deps/build/ready
 demo: build
 	@sh tools/demo.sh
 
-test: configure
+test: .deps/train/ready configure
 	cmake --build --preset $(PRESET) --target all developer_programs
 	ctest --preset $(PRESET) --parallel
 
-lint: configure .deps/lint/ready
+lint: .deps/train/ready configure .deps/lint/ready
 	.deps/lint/bin/clang-format --dry-run --Werror $(CPP_FILES)
 	.deps/lint/bin/ruff format --check
 	.deps/lint/bin/ruff check
@@ -63,7 +67,8 @@ clean:
 .deps/build/ready: environment.yml
 .deps/lint/ready: environments/lint.yml
 .deps/peers/ready: environments/peers.yml
-.deps/build/ready .deps/lint/ready .deps/peers/ready:
+.deps/train/ready: environments/train.yml
+.deps/build/ready .deps/lint/ready .deps/peers/ready .deps/train/ready:
 	$(if $(CONDA),,$(error No conda client was found. Install micromamba, mamba or conda))
 	rm -rf $(@D)
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<

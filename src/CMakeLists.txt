@@ -7,7 +7,7 @@ function(likeness_folder name)
   target_link_libraries(likeness_${name} PUBLIC ${ARGN})
 endfunction()
 
-likeness_folder(core PkgConfig::GLib PkgConfig::Sodium Threads::Threads)
+likeness_folder(core PkgConfig::GLib PkgConfig::GModule PkgConfig::Sodium Threads::Threads)
 likeness_folder(image likeness_core PkgConfig::TurboJpeg PkgConfig::Vips opencv_imgproc opencv_imgcodecs)
 likeness_folder(network likeness_core onnxruntime::onnxruntime dlib::dlib)
 likeness_folder(models likeness_network CURL::libcurl nlohmann_json::nlohmann_json)
@@ -18,14 +18,15 @@ likeness_folder(engine likeness_face likeness_match likeness_gallery)
 likeness_folder(staff likeness_engine)
 likeness_folder(dataset likeness_image Eigen3::Eigen)
 likeness_folder(evaluate likeness_engine likeness_dataset)
+likeness_folder(train likeness_evaluate)
 likeness_folder(report likeness_evaluate)
-likeness_folder(video likeness_image PkgConfig::GModule)
+likeness_folder(video likeness_image)
 likeness_folder(track likeness_engine likeness_video)
 likeness_folder(gate likeness_track PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
 
 # For programs that use the API in include/likeness.
 add_library(likeness_api INTERFACE)
-target_link_libraries(likeness_api INTERFACE likeness_staff likeness_report likeness_gate)
+target_link_libraries(likeness_api INTERFACE likeness_staff likeness_train likeness_report likeness_gate)
 target_compile_features(likeness_api INTERFACE cxx_std_23)
 add_library(likeness::likeness ALIAS likeness_api)
 
@@ -38,6 +39,20 @@ set_property(TARGET likeness_ffmpeg PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_
 add_dependencies(likeness_video likeness_ffmpeg)
 set_property(SOURCE video/ffmpeg.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_FFMPEG_MODULE="$<TARGET_FILE:likeness_ffmpeg>")
+
+# LibTorch has an environment of its own, which `make trainer` installs.
+if(EXISTS ${LIKENESS_TORCH}/lib/libtorch_cpu.so)
+  add_library(likeness_torch MODULE train/torch/interpreter.cc train/torch/module.cc)
+  target_include_directories(likeness_torch PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(likeness_torch SYSTEM PRIVATE ${LIKENESS_TORCH}/include)
+  target_compile_definitions(likeness_torch PRIVATE AT_PER_OPERATOR_HEADERS)
+  target_link_libraries(likeness_torch PRIVATE ${LIKENESS_TORCH}/lib/libtorch_cpu.so
+                                               ${LIKENESS_TORCH}/lib/libc10.so)
+  set_property(TARGET likeness_torch PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+set_property(SOURCE train/learner.cc PROPERTY COMPILE_DEFINITIONS
+             LIKENESS_TORCH_MODULE="${PROJECT_BINARY_DIR}/lib/liblikeness_torch.so")
+
 set_property(SOURCE models/catalogue.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_DATA_FOLDER="${LIKENESS_DATA_FOLDER}")
 set_property(SOURCE cli/arguments.cc evaluate/cache.cc

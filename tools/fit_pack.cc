@@ -100,7 +100,8 @@ void FitPack(const fs::path& recipe, const fs::path& lfw, const fs::path& whole_
   const Engine engine({.model = name});
   Scoring scoring;
   if (policy.cohort) {
-    scoring.cohort = FitCohort(EmbedCrowd(engine, CohortPeople(lfw, whole_lfw), {}).with_mirror);
+    scoring.comparator =
+        FitCohort(EmbedCrowd(engine, CohortPeople(lfw, whole_lfw), {}).with_mirror);
   }
   const Crowd crowd = EmbedCrowd(engine, SampleCrowd(CalibrationPeople(lfw)), {});
   const CrowdScores scores(*scoring.MakeComparator(), crowd, ImpostorCurve::kFewestPeople);

@@ -38,6 +38,9 @@ enum class ErrorCode : std::uint8_t {
   kGalleryUnusable,
   kGalleryBusy,
   kOutputFailed,
+  kTrainingUnavailable,
+  kTrainingDiverged,
+  kInterrupted,
   kIo,
   kInternal,
 };

@@ -50,7 +50,7 @@ class ModelLibrary {
   // user's data folder, and those that came with the program are found too. `dlib` is always found.
   explicit ModelLibrary(std::filesystem::path folder = {});
 
-  // The installed packs, and those that Get can install.
+  // The installed packs, those that Get can install, and those whose training is unfinished.
   [[nodiscard]] std::vector<ModelInfo> List() const;
 
   // Whether Get can install it, as against a pack from Add.
@@ -70,7 +70,13 @@ class ModelLibrary {
   ModelInfo Add(const std::string& name, const std::filesystem::path& onnx,
                 const Preprocessing& preprocessing);
 
+  // Deletes a pack, or what an unfinished training of it has kept.
   void Remove(const std::string& name) const;
+
+  // The folder that a new pack would have. Throws kModelExists if the name is taken.
+  [[nodiscard]] std::filesystem::path PlaceFor(const std::string& name) const;
+  // Where a training keeps its faces and its checkpoint until the pack is made.
+  [[nodiscard]] std::filesystem::path WorkshopFor(const std::string& name) const;
 
  private:
   // The first is where packs are installed.

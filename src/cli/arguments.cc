@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include <format>
+#include <functional>
 #include <iostream>
 #include <sstream>
 
@@ -37,6 +38,7 @@ class CommandLine {
     AddModels();
     AddEvaluate();
     AddCalibration();
+    AddTraining();
     app_.footer(kOverview);
   }
 
@@ -406,6 +408,88 @@ class CommandLine {
     gallery.footer("Examples:\n  likeness gallery check");
     Add(gallery, "check", "List look-alikes and bad samples, and explain today's threshold",
         RunGalleryCheck, "  likeness gallery check");
+  }
+
+  // An option that takes one of a few words.
+  template <class Enum>
+  static void AddChoice(CLI::App* app, const char* flag, std::optional<Enum>& value,
+                        const std::map<std::string, Enum>& words, const char* help) {
+    AddText(app, flag, "WORD", help, [&value, words](const std::string& text) {
+      value = words.at(text);
+    })->check(CLI::IsMember(words));
+  }
+
+  CLI::App* AddMethod(CLI::App& train, const char* name, TrainingMethod method, const char* summary,
+                      const char* from, const char* examples) {
+    CLI::App* app = Add(train, name, summary, std::bind_front(RunTrain, method), examples);
+    const bool liveness = method == TrainingMethod::kLiveness;
+    TrainingRecipe& recipe = arguments_.recipe;
+    const auto option = [&](const char* flag, auto& value, const char* type, const char* help) {
+      return app->add_option(flag, value, help)->type_name(type);
+    };
+    option("source", arguments_.source, "DIR",
+           liveness ? "Holds live/ and attack/, with 4 people or more in each"
+                    : "As Name/*.jpg, or a CSV of photo,person: 10 people or more")
+        ->required();
+    option("--name", arguments_.name, "PACK", "Of the new pack")->required();
+    option("--from", recipe.from, "PACK", from);
+    option("--minutes", recipe.minutes, "N", "The most time for training itself");
+    option("--steps", recipe.steps, "N", "By default as many as suit the photos and the time");
+    option("--seed", recipe.seed, "N", "1 by default");
+    option("--learning-rate", recipe.learning_rate, "RATE", "At its peak");
+    option("--patience", recipe.patience, "N",
+           "Stop after so many checks with no gain; 8 by default");
+    app->add_flag_callback(
+        "--no-augment", [&recipe] { recipe.augment = false; }, "Train on the faces as they are");
+    app->add_flag("--resume", arguments_.resume, "Go on from the checkpoint of this name");
+    option("--report", arguments_.report, "FILE.html", "A copy of the page with the loss curves");
+    if (liveness) return app;
+    option("--people", recipe.people, "P", "In each batch");
+    option("--photos", recipe.photos, "K", "Of each person in a batch");
+    option("--images", arguments_.dataset.images, "DIR",
+           "Where a list's photos are; by default beside it");
+    return app;
+  }
+
+  void AddTraining() {
+    using enum TrainingMethod;
+    CLI::App& train = *app_.add_subcommand("train", "Train a model pack on your own photos");
+    train.require_subcommand(1);
+    train.footer(
+        "Examples:\n  likeness train triplet staff/ --from standard --name tuned --minutes 20\n\n"
+        "Ctrl-C keeps a checkpoint; the same command with --resume goes on from it.");
+    TrainingRecipe& recipe = arguments_.recipe;
+
+    CLI::App* siamese = AddMethod(train, "siamese", kSiamese, "Twin networks and a head, by pairs",
+                                  "Take this pack as the frozen twin, and train only the head",
+                                  "  likeness train siamese people/ --name twins --minutes 10\n"
+                                  "  likeness train siamese people/ --name koch --network koch\n"
+                                  "  likeness train siamese people/ --name head --from standard");
+    AddChoice(siamese, "--network", recipe.network,
+              {{"compact", Architecture::kCompact}, {"koch", Architecture::kKoch}},
+              "compact by default; Koch's is 30 times slower");
+    siamese->add_flag("--no-cache", arguments_.no_cache, "Keep none of a frozen twin's embeddings");
+
+    CLI::App* triplet =
+        AddMethod(train, "triplet", kTriplet, "An embedder, by triplets", "Fine-tune this pack",
+                  "  likeness train triplet people/ --name mine --minutes 10\n"
+                  "  likeness train triplet people/ --name tuned --from standard --layers 8");
+    AddChoice(triplet, "--mining", recipe.mining,
+              {{"random", Mining::kRandom},
+               {"semi-hard", Mining::kSemiHard},
+               {"batch-hard", Mining::kBatchHard}},
+              "semi-hard by default");
+    triplet->add_option("--margin", recipe.margin, "Alpha; 0.2 by default")->type_name("VALUE");
+    triplet->add_option("--layers", recipe.layers, "Fine-tune only the last so many")
+        ->type_name("N");
+
+    AddMethod(train, "liveness", kLiveness, "A live-or-attack classifier for your own camera",
+              "The pack that gets it; by default as for --model",
+              "  likeness train liveness frames/ --name site\n"
+              "  likeness train liveness frames/ --name dlib-site --from dlib")
+        ->add_flag_callback(
+            "--alone", [&recipe] { recipe.alone = true; },
+            "Leave out the pack's own liveness networks");
   }
 
   Arguments& arguments_;

@@ -9,6 +9,7 @@
 #include "likeness/dataset.h"
 #include "likeness/engine.h"
 #include "likeness/staff.h"
+#include "likeness/train.h"
 
 namespace likeness::cli {
 
@@ -54,6 +55,9 @@ struct Arguments {
   bool no_cache = false;
   bool dry_run = false;
   bool reset = false;
+
+  TrainingRecipe recipe;
+  bool resume = false;
 
   std::string onnx;
   std::string channels = "rgb";

@@ -34,4 +34,6 @@ int RunCacheClear(const Arguments& arguments, Console& console);
 int RunCalibrate(const Arguments& arguments, Console& console);
 int RunGalleryCheck(const Arguments& arguments, Console& console);
 
+int RunTrain(TrainingMethod method, const Arguments& arguments, Console& console);
+
 }  // namespace likeness::cli

@@ -60,18 +60,21 @@ void Console::Fail(const Error& error, Json subject) {
   Note(error.what());
 }
 
-void Console::ShowProgress(std::size_t done, std::size_t total) {
+void Console::ShowProgress(std::size_t done, std::size_t total) { ShowStage("", done, total); }
+
+void Console::ShowStage(const std::string& stage, std::size_t done, std::size_t total) {
   if (isatty(STDERR_FILENO) == 0 || done >= total) return;
   namespace option = indicators::option;
   if (!bar_) {
     bar_ = std::make_unique<indicators::ProgressBar>(
-        option::BarWidth{30}, option::ShowElapsedTime{true}, option::ShowRemainingTime{true},
-        option::MaxProgress{total}, option::Stream{std::cerr});
+        option::BarWidth{30}, option::ShowElapsedTime{stage.empty()},
+        option::ShowRemainingTime{stage.empty()}, option::Stream{std::cerr});
   } else if (Clock::now() < next_draw_) {
     return;
   }
   next_draw_ = Clock::now() + 100ms;
-  bar_->set_option(option::PostfixText{std::format("{}/{}", done, total)});
+  bar_->set_option(option::MaxProgress{total});
+  bar_->set_option(option::PostfixText{std::format("{}/{} {}", done, total, stage)});
   bar_->set_progress(done);
   bar_shown_ = true;
 }

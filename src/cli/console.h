@@ -41,6 +41,8 @@ class Console {
   // Draws a bar, where stderr is a terminal.
   void ShowProgress(std::size_t done, std::size_t total);
   [[nodiscard]] Progress progress();
+  // The same for a job of several stages, with `stage` in place of the bar's own times.
+  void ShowStage(const std::string& stage, std::size_t done, std::size_t total);
 
  private:
   void ClearProgress();

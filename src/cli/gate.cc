@@ -3,38 +3,16 @@
 #include <glib.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 #include <format>
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/signals.h"
 #include "gate/event_json.h"
 
 namespace likeness::cli {
 namespace {
-
-// Stops the gate at the first SIGINT or SIGTERM; a second one ends the program at once.
-class StopOnSignals {
- public:
-  explicit StopOnSignals(Gate& gate) {
-    running = &gate;
-    struct sigaction action = {};
-    action.sa_handler = [](int) {
-      if (Gate* current = running) current->Stop();
-    };
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-    // Else a gate in a shell's background would be suspended as it looks for badges.
-    std::ignore = std::signal(SIGTTIN, SIG_IGN);
-  }
-  StopOnSignals(const StopOnSignals&) = delete;
-  StopOnSignals& operator=(const StopOnSignals&) = delete;
-  ~StopOnSignals() { running = nullptr; }
-
- private:
-  static inline std::atomic<Gate*> running = nullptr;
-};
 
 int PulseOutputs(const std::vector<DoorSettings>& doors, Console& console) {
   int status = kDone;
@@ -88,7 +66,9 @@ int RunGate(const Arguments& arguments, Console& console) {
              console.Fail(error);
              status = kFailed;
            }});
-  const StopOnSignals signals(gate);
+  const StopOnSignals signals([&] { gate.Stop(); });
+  // Else a gate in a shell's background would be suspended as it looks for badges.
+  std::ignore = std::signal(SIGTTIN, SIG_IGN);
   gate.Run();
   return status;
 }

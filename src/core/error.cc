@@ -61,6 +61,12 @@ std::string_view ToString(ErrorCode code) {
       return "gallery_busy";
     case kOutputFailed:
       return "output_failed";
+    case kTrainingUnavailable:
+      return "training_unavailable";
+    case kTrainingDiverged:
+      return "training_diverged";
+    case kInterrupted:
+      return "interrupted";
     case kIo:
       return "io_error";
     case kInternal:

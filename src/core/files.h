@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,11 @@ namespace likeness {
 
 // Replaces `path` in one step, durably: a crash leaves the old file or the new one.
 void WriteFile(const std::filesystem::path& path, std::string_view bytes, int mode = 0644);
+
+// Numbers as they lie in memory.
+[[nodiscard]] inline std::string_view BytesOf(std::span<const float> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
 
 // Where a user's galleries and packs are kept by default: likeness/ in the XDG data folder.
 [[nodiscard]] std::filesystem::path UserDataFolder();

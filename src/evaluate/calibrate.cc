@@ -10,12 +10,6 @@
 namespace likeness {
 namespace {
 
-// For a pack that a user added. It may be used at any site, so it has margins: in deviations of
-// strangers' scores, those that `standard` needs.
-ThresholdRule RuleOfPack(const ImpostorCurve& curve) {
-  return {curve, 1e-4, 1.2 * curve.spread.deviation, 1.6 * curve.spread.deviation};
-}
-
 // The crowd stands for the people of each gallery.
 std::vector<CalibrationReport::Change> Changes(const Engine& engine, const Crowd& crowd,
                                                const CrowdScores& scores,
@@ -37,11 +31,7 @@ std::vector<CalibrationReport::Change> Changes(const Engine& engine, const Crowd
     const auto setting = [&](const ThresholdRule& rule) {
       CalibrationReport::Setting result = {
           people == 0 ? rule.ToVerify(rate) : rule.ToSearch(rate, people, people, census(people))};
-      const auto accepted = std::ranges::count_if(
-          scores.genuine(), [&](float score) { return score >= result.threshold.score; });
-      if (!scores.genuine().empty())
-        result.true_accepts =
-            static_cast<double>(accepted) / static_cast<double>(scores.genuine().size());
+      if (!scores.genuine().empty()) result.true_accepts = scores.Accepted(result.threshold.score);
       return result;
     };
     changes.push_back(
@@ -72,7 +62,8 @@ CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> 
 
   // A calibration that can no longer be used leaves nothing to compare with.
   const auto before = Attempt([&] { return parts.roster.Rule(); });
-  ThresholdRule rule = for_pack ? RuleOfPack(scores.FitCurve()) : parts.judge.rule();
+  const double rate = model.calibrated ? parts.judge.rule().verify_rate : kUsualVerifyRate;
+  ThresholdRule rule = for_pack ? scores.FitRule(rate) : parts.judge.rule();
   if (for_pack && !options.dry_run) {
     Scoring scoring = Scoring::Load(Pack(model.folder));
     scoring.rule = rule;

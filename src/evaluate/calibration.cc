@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 #include <functional>
+#include <limits>
 #include <map>
 
 #include "evaluate/people.h"
@@ -15,6 +16,13 @@ namespace {
 // half of those asked for. Chosen on the calibration people, ORL and NUAA.
 constexpr double kAllowanceDeviations = 0.1;
 constexpr std::size_t kSiteSteps = 14;
+
+// A user's pack may be used at any site, so it has the margins that `standard` needs.
+constexpr double kVerifyMarginDeviations = 1.2;
+constexpr double kSearchMarginDeviations = 1.6;
+// For each tenfold rarer rate, where the people are too few to show a tail. A bell curve adds 1.6
+// in its first decade, and under 1 after that.
+constexpr double kUnseenTailDeviations = 1.6;
 
 [[noreturn]] void Refuse(const std::string& message) {
   throw Error(ErrorCode::kInvalidData, message);
@@ -42,14 +50,14 @@ float OnePersonLine(std::vector<float> impostors, const std::vector<float>& genu
 }  // namespace
 
 CrowdScores::CrowdScores(const Comparator& comparator, const Crowd& crowd, std::size_t fewest)
-    : photos_(crowd.owners.size()), by_person_(crowd.people()) {
+    : scale_(comparator.scale()), photos_(crowd.owners.size()), by_person_(crowd.people()) {
   if (crowd.people() < fewest) {
     Refuse(
         std::format("faces of {} people were found, and calibration needs {}. Add more "
                     "people, each in a folder of their own.",
                     crowd.people(), fewest));
   }
-  const Rows scores = Compare(comparator, crowd.plain, crowd.with_mirror);
+  const Rows scores = CompareStretched(comparator, crowd.plain, crowd.with_mirror);
   const auto for_each_pair = [&](const auto& visit) {
     for (Eigen::Index i = 0; i < scores.rows(); ++i) {
       for (Eigen::Index j = 0; j < i; ++j) visit(i, j, std::pair(crowd.owners[j], crowd.owners[i]));
@@ -58,7 +66,10 @@ CrowdScores::CrowdScores(const Comparator& comparator, const Crowd& crowd, std::
   for_each_pair([&](auto i, auto j, auto two) {
     (two.first == two.second ? genuine_ : impostors_).push_back(scores(i, j));
   });
-  const float line = OnePersonLine(std::exchange(impostors_, {}), genuine_);
+  float line = OnePersonLine(std::exchange(impostors_, {}), genuine_);
+  // A network trained here may be weak enough to score real strangers like that.
+  if (scale_.ceiling) line = std::numeric_limits<float>::infinity();
+  for (float& score : genuine_) score = scale_.Shrink(score);
 
   // One wrong photo, or one person under two names, touches only the pairs between two people.
   std::map<std::pair<std::size_t, std::size_t>, CalibrationReport::SetAside> doubtful;
@@ -91,6 +102,27 @@ double CrowdScores::SupportedRate() const {
 
 ImpostorCurve CrowdScores::FitCurve() const {
   return ImpostorCurve::Fit(impostors_, by_person_.size());
+}
+
+ThresholdRule CrowdScores::FitRule(double verify_rate) const {
+  ImpostorCurve curve = FitCurve();
+  const auto [mean, deviation] = curve.spread;
+  double doubt = 0;
+  if (by_person_.size() < ImpostorCurve::kFewestPeople) {
+    if (curve.scores.empty()) curve.scores = {mean + (deviation / 2)};
+    curve.tail_per_decade = kUnseenTailDeviations * deviation;
+    doubt = StandardError(3);
+  }
+  return {.curve = curve,
+          .verify_rate = verify_rate,
+          .verify_margin = (kVerifyMarginDeviations * deviation) + doubt,
+          .search_margin = (kSearchMarginDeviations * deviation) + doubt,
+          .scale = scale_};
+}
+
+double CrowdScores::Accepted(float threshold) const {
+  const auto count = std::ranges::count_if(genuine_, [&](float x) { return x >= threshold; });
+  return static_cast<double>(count) / static_cast<double>(genuine_.size());
 }
 
 double CrowdScores::StandardError(double deviations) const {

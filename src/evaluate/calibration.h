@@ -4,7 +4,7 @@
 
 #include "evaluate/crowd.h"
 #include "likeness/calibrate.h"
-#include "match/site_calibration.h"
+#include "match/threshold_rule.h"
 
 namespace likeness {
 
@@ -18,6 +18,8 @@ class CrowdScores {
   CrowdScores(const Comparator& comparator, const Crowd& crowd, std::size_t fewest);
 
   [[nodiscard]] const std::vector<float>& genuine() const { return genuine_; }
+  // The share of those that reach `threshold`.
+  [[nodiscard]] double Accepted(float threshold) const;
   [[nodiscard]] const std::vector<CalibrationReport::SetAside>& set_aside() const {
     return set_aside_;
   }
@@ -25,6 +27,8 @@ class CrowdScores {
 
   // From these scores alone.
   [[nodiscard]] ImpostorCurve FitCurve() const;
+  // The same with margins, for a user's pack.
+  [[nodiscard]] ThresholdRule FitRule(double verify_rate) const;
   // Beyond these scores it has the shape of `pack`. Its date and comparator are left empty.
   [[nodiscard]] SiteCalibration FitSite(const ImpostorCurve& pack) const;
 
@@ -39,6 +43,7 @@ class CrowdScores {
   // Of the score that lies `deviations` above the mean, by leaving out one person at a time.
   [[nodiscard]] double StandardError(double deviations) const;
 
+  ScoreScale scale_;
   std::size_t photos_;
   std::vector<float> genuine_;
   std::vector<float> impostors_;

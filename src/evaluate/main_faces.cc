@@ -7,6 +7,10 @@
 
 namespace likeness {
 
+Error NoFaceIn(const std::filesystem::path& photo) {
+  return {ErrorCode::kNoFace, std::format("no face was found in '{}'.", photo.string())};
+}
+
 MainFaces EmbedMainFaces(const Engine& engine, std::span<const std::filesystem::path> photos,
                          const std::filesystem::path& cache, const Progress& progress) {
   FaceCache known(cache, engine.model());
@@ -30,11 +34,8 @@ MainFaces EmbedMainFaces(const Engine& engine, std::span<const std::filesystem::
       [&](std::size_t i) { return Attempt([&] { return embed(Photo(photos[i]).Loaded()); }); },
       [&](std::size_t i, const Outcome<FaceCache::Faces>& found) {
         const FaceCache::Faces faces = found.value_or(FaceCache::Faces());
-        if (faces.empty()) {
-          const Error no_face(ErrorCode::kNoFace,
-                              std::format("no face was found in '{}'.", photos[i].string()));
-          result.failures.push_back({photos[i], found.error_or(no_face)});
-        }
+        if (faces.empty())
+          result.failures.push_back({photos[i], found.error_or(NoFaceIn(photos[i]))});
         for (const EmbeddedFace& face : faces) {
           result.entries[i] = {true, face.face, face.flaw};
           result.plain.row(static_cast<Eigen::Index>(i)) = ToRows(face.embedding, dimensions);

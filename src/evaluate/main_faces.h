@@ -26,6 +26,8 @@ struct MainFaces {
   std::string cache_problem;
 };
 
+[[nodiscard]] Error NoFaceIn(const std::filesystem::path& photo);
+
 // `cache` is a folder, or empty.
 [[nodiscard]] MainFaces EmbedMainFaces(const Engine& engine,
                                        std::span<const std::filesystem::path> photos,

@@ -9,15 +9,20 @@
 
 namespace likeness {
 
+Landmarks PatternOf(const AlignmentSpec& alignment) {
+  Landmarks pattern;
+  std::ranges::transform(alignment.points, pattern.begin(), [](const auto& point) {
+    return Point{static_cast<float>(point[0]), static_cast<float>(point[1])};
+  });
+  return pattern;
+}
+
 Embedder::Embedder(const Pack& pack)
     : spec_(pack.manifest().embedder),
       side_(pack.manifest().alignment.size),
+      pattern_(PatternOf(pack.manifest().alignment)),
       network_(pack.Read(spec_.file), pack.Info().folder / spec_.file),
-      shape_(network_.ImageShape(side_)) {
-  std::ranges::transform(pack.manifest().alignment.points, pattern_.begin(), [](const auto& point) {
-    return Point{static_cast<float>(point[0]), static_cast<float>(point[1])};
-  });
-}
+      shape_(network_.ImageShape(side_)) {}
 
 cv::Mat Embedder::Align(const Picture& picture, const Landmarks& landmarks) const {
   return picture.Cut(Similarity(landmarks, pattern_), {side_, side_});

@@ -10,6 +10,8 @@
 
 namespace likeness {
 
+[[nodiscard]] Landmarks PatternOf(const AlignmentSpec& alignment);
+
 // Turns a face into features with a pack's network. Safe on several threads.
 class Embedder {
  public:

@@ -10,8 +10,6 @@
 namespace likeness {
 namespace {
 
-constexpr int kSide = 80;
-constexpr std::size_t kLiveClass = 1;
 constexpr float kLeastEnlargement = 1.7F;
 
 // A head, in sizes of its face's box.
@@ -26,10 +24,10 @@ Similarity Surroundings(const cv::Rect2f& room, const Box& face, double enlargem
     return std::max(start + (side / 2), std::min(centre, start + length - 1 - (side / 2)));
   };
   const auto [x, y] = Centre(face);
-  constexpr float kMiddle = (kSide - 1) / 2.0F;
+  constexpr float kMiddle = (kLivenessSide - 1) / 2.0F;
   return {{inside(x, room.x, room.width), inside(y, room.y, room.height)},
           {kMiddle, kMiddle},
-          kSide / side};
+          kLivenessSide / side};
 }
 
 // Moves one wall of the room in past the other head, but never into the face.
@@ -68,15 +66,21 @@ std::optional<cv::Rect2f> FindRoom(const FaceFinder& finder, Picture& picture, c
   return roomy() ? std::optional(room) : std::nullopt;
 }
 
+cv::Mat LivenessView(const Picture& picture, const Box& face, const cv::Rect2f& room,
+                     double enlargement) {
+  return picture.Sample(Surroundings(room, face, enlargement), {kLivenessSide, kLivenessSide});
+}
+
 LivenessModel::LivenessModel(const Pack& pack) {
-  for (const auto& [file, enlargement] : pack.manifest().liveness) {
-    views_.push_back({Network(pack.Read(file), file), enlargement});
+  for (const auto& [file, enlargement, has_veto] : pack.manifest().liveness) {
+    views_.push_back({Network(pack.Read(file), file), enlargement, has_veto});
   }
   if (views_.empty()) {
     throw Error(ErrorCode::kNoLivenessModel,
                 std::format("the pack '{}' has no liveness model, so it cannot tell a face from a "
-                            "photo of one. Use `standard` (`likeness models get standard`), or do "
-                            "without liveness; for a gate, give --liveness off.",
+                            "photo of one. Use `standard` (`likeness models get standard`), train "
+                            "one (`likeness train liveness`), or do without liveness; for a gate, "
+                            "give --liveness off.",
                             pack.Info().name));
   }
 }
@@ -90,15 +94,23 @@ float LivenessModel::Score(const Picture& picture, const Box& face, const cv::Re
 float LivenessModel::Believe(const Picture& picture, const Box& face,
                              const cv::Rect2f& room) const {
   float sum = 0;
-  for (const auto& [network, enlargement] : views_) {
-    const Similarity view = Surroundings(room, face, enlargement);
-    std::vector<float> input = ToTensor(picture.Sample(view, {kSide, kSide}), kRawBgr);
-    const std::vector<float> logits = network.Run(input, {1, 3, kSide, kSide}).front();
+  float voters = 0;
+  float most = 1;
+  for (const auto& [network, enlargement, has_veto] : views_) {
+    std::vector<float> input = ToTensor(LivenessView(picture, face, room, enlargement), kRawBgr);
+    const std::vector<float> logits =
+        network.Run(input, {1, 3, kLivenessSide, kLivenessSide}).front();
     float odds = 0;
     for (const float logit : logits) odds += std::exp(logit - logits.at(kLiveClass));
-    sum += odds >= 1 ? 1 / odds : 0;
+    const float belief = odds >= 1 ? 1 / odds : 0;
+    if (has_veto) {
+      most = std::min(most, belief);
+    } else {
+      sum += belief;
+      ++voters;
+    }
   }
-  return sum / static_cast<float>(views_.size());
+  return voters == 0 ? most : std::min(most, sum / voters);
 }
 
 }  // namespace likeness

@@ -23,6 +23,14 @@ inline constexpr float kPlainlyLive = 0.8F;
 [[nodiscard]] std::optional<cv::Rect2f> FindRoom(const FaceFinder& finder, Picture& picture,
                                                  const Box& face);
 
+// A liveness network takes a square of this side, in kRawBgr, and gives a logit for each class.
+inline constexpr int kLivenessSide = 80;
+inline constexpr int kLiveClass = 1;
+
+// That square, in RGB: `enlargement` times the face, as far as the room allows.
+[[nodiscard]] cv::Mat LivenessView(const Picture& picture, const Box& face, const cv::Rect2f& room,
+                                   double enlargement);
+
 // Tells a live face from a picture of one, by the face and its surroundings. Safe on several
 // threads.
 class LivenessModel {
@@ -35,13 +43,14 @@ class LivenessModel {
   [[nodiscard]] float Score(const Picture& picture, const Box& face, const cv::Rect2f& room) const;
 
  private:
-  // The mean of the networks' beliefs that the face is live.
+  // The mean of the networks' beliefs that the face is live, unless one with a veto is lower.
   [[nodiscard]] float Believe(const Picture& picture, const Box& face,
                               const cv::Rect2f& room) const;
 
   struct View {
     Network network;
     double enlargement;
+    bool has_veto;
   };
   std::vector<View> views_;
 };

@@ -39,6 +39,12 @@ Rows Compare(const Comparator& comparator, const Rows& probes, const Rows& enrol
                comparator.Prepare(enrolled, Side::kEnrolled));
 }
 
+Rows CompareStretched(const Comparator& comparator, const Rows& probes, const Rows& enrolled) {
+  Rows scores = Compare(comparator, probes, enrolled);
+  scores = scores.unaryExpr([scale = comparator.scale()](float x) { return scale.Stretch(x); });
+  return scores;
+}
+
 Templates PreparePerson(const Comparator& comparator, const Rows& samples) {
   if (samples.rows() < 2) return comparator.Prepare(samples, Side::kEnrolled);
   Rows features(samples.rows() + 1, samples.cols());
@@ -52,6 +58,12 @@ Rows ToRows(std::span<const float> values, Eigen::Index dimensions) {
 
 Templates Cosine::Prepare(const Rows& features, Side /*side*/) const {
   return {features.rowwise().normalized(), Eigen::VectorXf::Zero(features.rows())};
+}
+
+Templates WeightedL1::Prepare(const Rows& features, Side side) const {
+  const Rows scaled = head_.unit ? Cosine().Prepare(features, side).vectors : features;
+  return {scaled * Eigen::VectorXf::Map(head_.weights.data(), scaled.cols()).asDiagonal(),
+          Eigen::VectorXf::Constant(scaled.rows(), head_.bias / 2), Kernel::kManhattan};
 }
 
 CohortAdjusted::CohortAdjusted(Eigen::RowVectorXf centre, Rows cohort, int neighbours)

@@ -4,8 +4,11 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "likeness/metric.h"
+#include "match/score_scale.h"
 
 namespace likeness {
 
@@ -34,6 +37,7 @@ class Comparator {
  public:
   virtual ~Comparator() = default;
   [[nodiscard]] virtual Templates Prepare(const Rows& features, Side side) const = 0;
+  [[nodiscard]] virtual ScoreScale scale() const { return {}; }
 };
 
 // A row for each probe and a column for each enrolled face: the kernel plus both biases.
@@ -43,6 +47,9 @@ class Comparator {
 
 // From features to scores, laid out as by Score.
 [[nodiscard]] Rows Compare(const Comparator& comparator, const Rows& probes, const Rows& enrolled);
+// The same on the comparator's scale, for measuring how strangers score.
+[[nodiscard]] Rows CompareStretched(const Comparator& comparator, const Rows& probes,
+                                    const Rows& enrolled);
 
 // The templates that stand for one person: one for each sample and, of several, one for their mean,
 // which is steadier than any of them.
@@ -53,7 +60,32 @@ class Comparator {
 
 class Cosine final : public Comparator {
  public:
+  explicit Cosine(ScoreScale scale = {}) : scale_(scale) {}
   [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
+  [[nodiscard]] ScoreScale scale() const override { return scale_; }
+
+ private:
+  ScoreScale scale_;
+};
+
+// What a Siamese network has after its twins.
+struct SiameseHead {
+  // All above 0, so that no difference can make two faces more alike.
+  std::vector<float> weights;
+  float bias = 0;
+  // Whether the features are first scaled to unit length.
+  bool unit = false;
+};
+
+// bias - sum of weight x |a - b|, whose sigmoid is the head's belief that two faces are one person.
+class WeightedL1 final : public Comparator {
+ public:
+  explicit WeightedL1(SiameseHead head) : head_(std::move(head)) {}
+  [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
+  [[nodiscard]] ScoreScale scale() const override { return {head_.bias}; }
+
+ private:
+  SiameseHead head_;
 };
 
 class PlainMetric final : public Comparator {

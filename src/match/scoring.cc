@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <format>
 
 #include "core/digest.h"
@@ -10,6 +11,8 @@
 namespace likeness {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cohort, centre, members, neighbours)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PlainCosine, stretched)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SiameseHead, weights, bias, unit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, mean, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImpostorCurve, scores, tail_per_decade, spread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThresholdRule, curve, verify_rate, verify_margin, search_margin)
@@ -17,6 +20,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SiteCalibration, curve, supported_rate, peopl
                                    fitted_at, comparator)
 
 namespace {
+
+// In the order of Scoring::comparator's alternatives.
+constexpr std::array kKinds = {"cosine", "cohort", "siamese"};
+
+bool IsSound(const PlainCosine& /*cosine*/, std::size_t /*dimensions*/) { return true; }
+
+bool IsSound(const SiameseHead& head, std::size_t dimensions) {
+  return head.weights.size() == dimensions && std::ranges::min(head.weights) >= 0;
+}
 
 bool IsSound(const Cohort& cohort, std::size_t dimensions) {
   const auto fits = [&](const std::vector<float>& vector) { return vector.size() == dimensions; };
@@ -32,6 +44,39 @@ bool IsSound(const ImpostorCurve& curve) {
 bool IsSound(const ThresholdRule& rule) {
   return IsSound(rule.curve) && rule.verify_rate > 0 && rule.verify_rate <= 0.01 &&
          rule.verify_margin >= 0 && rule.search_margin >= 0;
+}
+
+std::unique_ptr<Comparator> Make(const PlainCosine& cosine) {
+  return std::make_unique<Cosine>(cosine.stretched ? ScoreScale{1} : ScoreScale());
+}
+
+std::unique_ptr<Comparator> Make(const SiameseHead& head) {
+  return std::make_unique<WeightedL1>(head);
+}
+
+std::unique_ptr<Comparator> Make(const Cohort& cohort) {
+  const Eigen::Index dimensions = std::ssize(cohort.centre);
+  Rows members(cohort.members.size(), dimensions);
+  for (Eigen::Index i = 0; i < members.rows(); ++i) {
+    members.row(i) = ToRows(cohort.members[i], dimensions);
+  }
+  return std::make_unique<CohortAdjusted>(ToRows(cohort.centre, dimensions), std::move(members),
+                                          cohort.neighbours);
+}
+
+// Galleries record these with their calibrations, so they must never change.
+std::string IdOf(const PlainCosine& cosine) {
+  return cosine.stretched ? "stretched cosine" : "cosine";
+}
+
+std::string IdOf(const SiameseHead& head) {
+  return Fingerprint(std::format("{} {} {}", head.unit, head.bias, BytesOf(head.weights)));
+}
+
+std::string IdOf(const Cohort& cohort) {
+  std::string all = std::format("{} {}", cohort.neighbours, BytesOf(cohort.centre));
+  for (const std::vector<float>& member : cohort.members) all += BytesOf(member);
+  return Fingerprint(all);
 }
 
 // Five decimals lose nothing that matters, and keep a cohort's file small.
@@ -54,18 +99,23 @@ Scoring Scoring::Load(const Pack& pack) {
   try {
     const auto json = nlohmann::json::parse(*text);
     if (json.at("digest") != info.digest) throw unusable("it was fitted for another pack");
-    const auto rule = json.at("calibration").get<ThresholdRule>();
-    std::optional<Cohort> cohort;
-    if (const nlohmann::json& comparator = json.at("comparator");
-        comparator.at("kind") == "cohort") {
-      cohort = comparator.get<Cohort>();
-    } else if (comparator.at("kind") != "cosine") {
+    Scoring scoring;
+    const nlohmann::json& comparator = json.at("comparator");
+    if (const std::string kind = comparator.at("kind"); kind == "cosine") {
+      scoring.comparator = comparator.get<PlainCosine>();
+    } else if (kind == "cohort") {
+      scoring.comparator = comparator.get<Cohort>();
+    } else if (kind == "siamese") {
+      scoring.comparator = comparator.get<SiameseHead>();
+    } else {
       throw unusable("its comparator is not known");
     }
-    if (!IsSound(rule) || (cohort && !IsSound(*cohort, info.dimensions))) {
+    const auto sound = [&](const auto& one) { return IsSound(one, info.dimensions); };
+    ThresholdRule& rule = scoring.rule.emplace(json.at("calibration").get<ThresholdRule>());
+    if (!IsSound(rule) || !std::visit(sound, scoring.comparator))
       throw unusable("its values are out of range");
-    }
-    return {cohort, rule};
+    rule.scale = scoring.MakeComparator()->scale();
+    return scoring;
   } catch (const nlohmann::json::exception& failure) {
     throw unusable(failure.what());
   }
@@ -74,32 +124,19 @@ Scoring Scoring::Load(const Pack& pack) {
 void Scoring::Save(const ModelInfo& pack) const {
   nlohmann::json json = {{"digest", pack.digest}};
   if (rule) json["calibration"] = *rule;
-  if (cohort) json["comparator"] = *cohort;
-  json["comparator"]["kind"] = cohort ? "cohort" : "cosine";
-  Round(json);
+  std::visit([&](const auto& one) { json["comparator"] = one; }, comparator);
+  json["comparator"]["kind"] = kKinds.at(comparator.index());
+  // A head's weights may be tiny, and its bias is the ceiling that the calibration counts from.
+  Round(std::holds_alternative<SiameseHead>(comparator) ? json["calibration"] : json);
   WriteFile(pack.folder / kScoringFile, json.dump() + "\n");
 }
 
 std::unique_ptr<Comparator> Scoring::MakeComparator() const {
-  if (!cohort) return std::make_unique<Cosine>();
-  const Eigen::Index dimensions = std::ssize(cohort->centre);
-  Rows members(cohort->members.size(), dimensions);
-  for (Eigen::Index i = 0; i < members.rows(); ++i) {
-    members.row(i) = ToRows(cohort->members[i], dimensions);
-  }
-  return std::make_unique<CohortAdjusted>(ToRows(cohort->centre, dimensions), std::move(members),
-                                          cohort->neighbours);
+  return std::visit([](const auto& one) { return Make(one); }, comparator);
 }
 
 std::string Scoring::ComparatorId() const {
-  if (!cohort) return "cosine";
-  const auto bytes = [](const std::vector<float>& values) {
-    return std::string_view(reinterpret_cast<const char*>(values.data()),
-                            values.size() * sizeof(float));
-  };
-  std::string all = std::format("{} {}", cohort->neighbours, bytes(cohort->centre));
-  for (const std::vector<float>& member : cohort->members) all += bytes(member);
-  return Fingerprint(all);
+  return std::visit([](const auto& one) { return IdOf(one); }, comparator);
 }
 
 std::string ToText(const SiteCalibration& calibration) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 
 #include "match/comparator.h"
 #include "match/threshold_rule.h"
@@ -17,9 +18,14 @@ struct Cohort {
   int neighbours = 0;
 };
 
+struct PlainCosine {
+  // For a network trained here, whose strangers may score close to 1: see ScoreScale.
+  bool stretched = false;
+};
+
 // A pack's scoring.json: a comparator, and the calibration that belongs to it.
 struct Scoring {
-  std::optional<Cohort> cohort;  // Without one, plain cosine.
+  std::variant<PlainCosine, Cohort, SiameseHead> comparator;
   std::optional<ThresholdRule> rule;
 
   // Throws kInvalidModel.

@@ -62,10 +62,15 @@ Threshold Calibrated(const std::optional<SiteCalibration>& calibration, Threshol
           .extrapolated = beyond > 0};
 }
 
+Threshold OnScores(const ScoreScale& scale, Threshold stretched) {
+  stretched.score = scale.Shrink(stretched.score);
+  return stretched;
+}
+
 }  // namespace
 
 Site Site::Measure(const Comparator& comparator, const Rows& features) {
-  const Rows scores = Compare(comparator, features, features);
+  const Rows scores = CompareStretched(comparator, features, features);
   std::vector<float> pairs;
   for (Eigen::Index i = 0; i < scores.rows(); ++i) {
     for (Eigen::Index j = 0; j < i; ++j) pairs.push_back(scores(i, j));
@@ -79,7 +84,7 @@ double ThresholdRule::search_rate() const { return verify_rate * kVerificationsP
 Threshold ThresholdRule::ToVerify(std::optional<double> rate, std::size_t samples,
                                   const Site& site) const {
   const Threshold usual = Decide(curve, rate.value_or(verify_rate), samples, verify_margin, site);
-  return Calibrated(calibration, usual, samples, site);
+  return OnScores(scale, Calibrated(calibration, usual, samples, site));
 }
 
 Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t samples,
@@ -92,11 +97,13 @@ Threshold ThresholdRule::ToSearch(std::optional<double> rate, std::size_t sample
   const Threshold usual =
       Decide(curve, rate.value_or(search_rate()), std::max(samples, kVerificationsPerSearch),
              search_margin * std::clamp(kept, 0.0, 1.0), site);
-  return Calibrated(calibration, usual, samples, site);
+  return OnScores(scale, Calibrated(calibration, usual, samples, site));
 }
 
 float ThresholdRule::ToJoin() const { return ToVerify(verify_rate * 10).score; }
 
-float ThresholdRule::ClearLead() const { return static_cast<float>(2 * curve.spread.deviation); }
+float ThresholdRule::ClearLead() const {
+  return static_cast<float>(2 * curve.spread.deviation * scale.ScoresPerUnit(curve.spread.mean));
+}
 
 }  // namespace likeness

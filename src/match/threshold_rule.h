@@ -10,6 +10,9 @@
 
 namespace likeness {
 
+// The default of every pack that can keep it and still be of use.
+inline constexpr double kUsualVerifyRate = 1e-4;
+
 // What a sample of a gallery's people score against each other.
 struct Site {
   std::size_t people = 0;
@@ -30,6 +33,8 @@ struct ThresholdRule {
   double search_margin = 0;
   // A gallery's own measurement, which replaces the curve and the margins as far as it reaches.
   std::optional<SiteCalibration> calibration;
+  // Of the comparator. The curves and margins above are on it, as is a Site.
+  ScoreScale scale;
 
   [[nodiscard]] double search_rate() const;
 

@@ -8,6 +8,7 @@
 #include "core/digest.h"
 #include "likeness/models.h"
 #include "models/catalogue.h"
+#include "models/derive.h"
 #include "network/network.h"
 
 namespace likeness {
@@ -15,10 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Where HOG's five landmarks lie in a face aligned as for `standard`: medians over LFW.
-constexpr AlignmentSpec kHogOn112 = {
-    .size = 112,
-    .points = {{{79.9, 52.8}, {66.0, 53.2}, {30.9, 52.8}, {44.7, 53.1}, {55.4, 79.6}}}};
+// Of the faces that an added embedder takes.
+constexpr int kAddedSide = 112;
+constexpr const char* kWorkshops = ".training";
 
 fs::path BuiltinFolder() { return ProgramDataFolder() / "builtin"; }
 
@@ -50,7 +50,7 @@ bool IsIntact(const fs::path& folder) {
 // Runs the embedder once, to learn that it works and how many values it gives.
 int CountDimensions(const std::string& onnx, const std::string& name) {
   const Network network(onnx, name);
-  const int side = kHogOn112.size;
+  const int side = kAddedSide;
   std::vector<float> grey(std::size_t{3} * side * side, 0.5F);
   const std::vector<float> embedding = network.Run(grey, network.ImageShape(side)).front();
   if (embedding.size() < 16 || embedding.size() > 8192) {
@@ -104,6 +104,17 @@ std::vector<ModelInfo> ModelLibrary::List() const {
     if (!read) info.problem = read.error().what();
     packs.push_back(std::move(info));
   }
+  if (const fs::path workshops = folders_.front() / kWorkshops; fs::exists(workshops)) {
+    for (const fs::path& workshop : fs::directory_iterator(workshops)) {
+      const std::string name = workshop.filename();
+      if (names.contains(name)) continue;
+      packs.push_back({.name = name,
+                       .summary = "in training",
+                       .problem = std::format("its training is unfinished. Repeat the command with "
+                                              "--resume, or run `likeness models remove {}`.",
+                                              name)});
+    }
+  }
   return packs;
 }
 
@@ -117,36 +128,35 @@ ModelInfo ModelLibrary::Get(const std::string& name, const std::string& from,
   return InstallFromCatalogue(name, folders_.front() / name, from, progress).Info();
 }
 
+fs::path ModelLibrary::PlaceFor(const std::string& name) const {
+  if (Locate(name).empty() && !IsPublished(name)) return folders_.front() / name;
+  throw Error(ErrorCode::kModelExists,
+              std::format("a pack is already called '{}'. Choose another name.", name));
+}
+
+fs::path ModelLibrary::WorkshopFor(const std::string& name) const {
+  CheckPackName(name);
+  return folders_.front() / kWorkshops / name;
+}
+
 ModelInfo ModelLibrary::Add(const std::string& name, const fs::path& onnx,
                             const Preprocessing& preprocessing) {
-  if (!Locate(name).empty() || IsPublished(name)) {
-    throw Error(ErrorCode::kModelExists,
-                std::format("a pack is already called '{}'. Choose another name.", name));
-  }
+  const fs::path place = PlaceFor(name);
   preprocessing.Check();
   const std::string weights = ReadFile(onnx, ErrorCode::kInvalidModel);
   const Pack base = Pack::Open(*this, Locate("standard").empty() ? "dlib" : "standard");
 
-  Manifest manifest = base.manifest();
+  Manifest manifest =
+      WithOtherEmbedder(base.manifest(), kAddedSide, preprocessing, CountDimensions(weights, onnx));
   manifest.summary =
       std::format("{}, with the detector of {}", onnx.filename().string(), base.Info().name);
-  if (manifest.detector.kind == "hog") manifest.alignment = kHogOn112;
-  manifest.embedder = {.file = base.manifest().embedder.file,
-                       .weights = Sha256(weights),
-                       .preprocessing = preprocessing,
-                       .dimensions = CountDimensions(weights, onnx)};
-  std::erase_if(manifest.licences,
-                [](const Licence& terms) { return terms.part.starts_with("embedder"); });
-
-  PackWriter writer(folders_.front() / name, manifest);
-  for (const auto& [file, fingerprint] : base.manifest().fingerprints) {
-    writer.Write(file, file == manifest.embedder.file ? weights : base.Read(file));
-  }
-  return writer.Commit().Info();
+  manifest.embedder.weights = Sha256(weights);
+  return Derive(base, place, manifest, {{manifest.embedder.file, weights}}).Info();
 }
 
 void ModelLibrary::Remove(const std::string& name) const {
   const fs::path folder = Locate(name);
+  if (fs::remove_all(WorkshopFor(name)) > 0 && folder.empty()) return;
   if (folder.empty()) {
     throw Error(ErrorCode::kModelNotFound,
                 std::format("no pack called '{}' is installed. Run `likeness models list`.", name));

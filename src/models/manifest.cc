@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessing, bgr, scale, mean, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DetectorSpec, kind, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlignmentSpec, size, points)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EmbedderSpec, file, weights, preprocessing, dimensions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LivenessSpec, file, box_enlargement)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LivenessSpec, file, box_enlargement, has_veto)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, summary, detector, alignment, embedder, liveness,
                                    licences, fingerprints)
 

@@ -31,6 +31,8 @@ struct EmbedderSpec {
 struct LivenessSpec {
   std::string file;
   double box_enlargement = 0;
+  // Of a network trained for one site: no face scores above its belief.
+  bool has_veto = false;
 };
 
 // A pack's manifest.json; docs/models.md describes it.

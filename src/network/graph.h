@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -15,6 +18,17 @@ using Shape = std::vector<std::int64_t>;
 class Graph {
  public:
   using Attributes = std::map<std::string, std::variant<std::int64_t, Shape>>;
+  struct Constant {
+    std::string name;
+    Shape shape;
+    std::variant<std::vector<float>, Shape> values;
+  };
+  struct Node {
+    std::string type;
+    std::vector<std::string> inputs;
+    std::string output;
+    Attributes attributes;
+  };
 
   // The name by which nodes take the graph's input.
   static constexpr const char* kInput = "input";
@@ -29,20 +43,16 @@ class Graph {
 
   // The bytes of an ONNX file, which holds nothing particular to this CPU.
   [[nodiscard]] std::string ToOnnx() const;
+  // Nothing for a file that ToOnnx did not write.
+  [[nodiscard]] static std::optional<Graph> FromOnnx(std::string_view bytes);
+
+  [[nodiscard]] const Shape& input() const { return input_; }
+  [[nodiscard]] const Shape& output() const { return output_; }
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  // Training changes their values.
+  [[nodiscard]] std::span<Constant> constants() { return constants_; }
 
  private:
-  struct Constant {
-    std::string name;
-    Shape shape;
-    std::variant<std::vector<float>, Shape> values;
-  };
-  struct Node {
-    std::string type;
-    std::vector<std::string> inputs;
-    std::string output;
-    Attributes attributes;
-  };
-
   [[nodiscard]] std::string NextName() const;
 
   Shape input_;

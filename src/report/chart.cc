@@ -1,10 +1,10 @@
 #include "report/chart.h"
 
-#include <glib.h>
-
 #include <algorithm>
 #include <cmath>
 #include <format>
+
+#include "report/html.h"
 
 namespace likeness {
 namespace {
@@ -38,12 +38,6 @@ std::vector<double> Ticks(const Axis& axis) {
 }
 
 }  // namespace
-
-std::string Escaped(const std::string& text) {
-  g_autofree const char* valid = g_utf8_make_valid(text.data(), std::ssize(text));
-  g_autofree const char* escaped = g_markup_escape_text(valid, -1);
-  return escaped;
-}
 
 std::string Chart(const std::string& title, const Axis& x, const Axis& y,
                   const std::vector<Series>& series) {

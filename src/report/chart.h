@@ -7,9 +7,6 @@
 
 namespace likeness {
 
-// `text` as it may stand in HTML, or in a quoted attribute.
-[[nodiscard]] std::string Escaped(const std::string& text);
-
 struct Axis {
   std::string title;
   double low = 0;

@@ -1,0 +1,62 @@
+#include "train/cast.h"
+
+#include <algorithm>
+#include <map>
+
+namespace likeness {
+namespace {
+
+constexpr double kShareSetAside = 0.15;
+// More would teach more in training than they show outside it.
+constexpr std::size_t kMostSetAside = 60;
+
+TrainingSummary::Part Described(const Cast::Part& part) {
+  TrainingSummary::Part described;
+  for (const Cast::Member& member : part) {
+    described.people.push_back(member.name);
+    described.photos += member.photos.size();
+  }
+  std::ranges::sort(described.people);
+  return described;
+}
+
+}  // namespace
+
+Cast::Cast(std::span<const std::string> people, const std::function<bool(std::size_t)>& found,
+           int seed) {
+  std::map<std::string, Member> by_name;
+  for (std::size_t photo = 0; photo < people.size(); ++photo) {
+    Member& member = by_name.try_emplace(people[photo], people[photo]).first->second;
+    member.photos.push_back(photo);
+    if (found(photo)) member.faces.push_back(photo);
+  }
+  for (auto& [name, member] : by_name) {
+    if (!member.faces.empty()) training.push_back(std::move(member));
+  }
+  std::ranges::shuffle(training, RandomFor(seed, Purpose::kSplit));
+}
+
+void Cast::SetAside(const std::function<bool(const Member&)>& wanted, std::size_t fewest) {
+  const auto count = [&](const Part& part) -> std::size_t {
+    return std::ranges::count_if(part, wanted);
+  };
+  const auto all = static_cast<double>(count(training) + count(validation) + count(held_out));
+  const std::size_t share =
+      std::clamp(static_cast<std::size_t>(kShareSetAside * all), fewest, kMostSetAside);
+  for (Part* part : {&validation, &held_out}) {
+    while (count(*part) < share) {
+      const auto next = std::ranges::find_if(training, wanted);
+      if (next == training.end()) return;
+      part->push_back(std::move(*next));
+      training.erase(next);
+    }
+  }
+}
+
+void Cast::Describe(TrainingSummary& summary) const {
+  summary.training = Described(training);
+  summary.validation = Described(validation);
+  summary.held_out = Described(held_out);
+}
+
+}  // namespace likeness

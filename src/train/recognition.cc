@@ -1,0 +1,211 @@
+// Learns who is who, by pairs or by triplets.
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <ranges>
+
+#include "core/digest.h"
+#include "core/phrases.h"
+#include "evaluate/calibration.h"
+#include "likeness/evaluate.h"
+#include "match/scoring.h"
+#include "models/derive.h"
+#include "train/cast.h"
+#include "train/mining.h"
+#include "train/twin.h"
+
+namespace likeness {
+namespace {
+
+namespace fs = std::filesystem;
+
+// People with two faces or more.
+constexpr std::size_t kFewestPeople = 10;
+constexpr std::size_t kFewestSetAside = 3;
+constexpr std::size_t kLargestBatch = 1024;
+constexpr double kMargin = 0.2;
+constexpr std::size_t kExamFaces = 240;
+// A pack that would accept fewer true pairs at the usual rate gets one ten times laxer, as dlib
+// has.
+constexpr double kFewestAccepted = 0.6;
+
+bool HasPair(const Cast::Member& member) { return member.faces.size() >= 2; }
+
+Cast Deal(const Job& job, const Twin& twin) {
+  Cast cast(job.data.people, [&](std::size_t photo) { return twin.Has(photo); }, job.seed());
+  if (const std::size_t able = std::ranges::count_if(cast.training, HasPair);
+      able < kFewestPeople) {
+    throw Error(ErrorCode::kInvalidData,
+                std::format("training needs {} people with 2 photos or more, and there are {}; {} "
+                            "had no face or could not be read. Add people or photos, as "
+                            "Name/*.jpg. To recognise a few people, `likeness enroll` is enough.",
+                            kFewestPeople, able, Count(twin.failures().size(), "photo")));
+  }
+  cast.SetAside(HasPair, kFewestSetAside);
+  return cast;
+}
+
+Sampler SamplerOf(const Job& job, const Cast& cast, const Twin::Defaults& defaults) {
+  const TrainingRecipe& recipe = job.options.recipe;
+  const std::size_t people = recipe.people ? *recipe.people : defaults.people;
+  const std::size_t photos = recipe.photos ? *recipe.photos : defaults.photos;
+  if (people * photos > kLargestBatch) {
+    throw Error(ErrorCode::kInvalidArgument,
+                std::format("a batch of {} x {} photos is over the limit of {}. Lower --people or "
+                            "--photos.",
+                            people, photos, kLargestBatch));
+  }
+  return {
+      cast.training | std::views::transform(&Cast::Member::faces) | std::ranges::to<std::vector>(),
+      people, photos};
+}
+
+Scoring ScoringOf(const Student& student) {
+  if (student.head.empty()) return {PlainCosine{.stretched = true}};
+  SiameseHead head = {student.head, std::exp(student.head.back()), student.unit_head};
+  head.weights.pop_back();
+  for (float& weight : head.weights) weight = std::exp(weight);
+  return {std::move(head)};
+}
+
+class Recognition final : public Course {
+ public:
+  explicit Recognition(const Job& job)
+      : job_(job),
+        recipe_(job.options.recipe),
+        twin_(Twin::Prepare(job)),
+        cast_(Deal(job, *twin_)),
+        sampler_(SamplerOf(job, cast_, twin_->defaults())) {}
+
+  [[nodiscard]] Student Untrained() const override { return twin_->Untrained(); }
+
+  [[nodiscard]] Pace pace() const override {
+    const Twin::Defaults defaults = twin_->defaults();
+    const std::size_t steps = defaults.passes * job_.data.photos.size() / sampler_.size();
+    return {std::clamp(steps, defaults.fewest_steps, defaults.most_steps), defaults.rate};
+  }
+
+  [[nodiscard]] Batch Draw(Random& random) const override {
+    Batch batch;
+    for (const auto [photo, person] : sampler_.Draw(random))
+      batch.Add(twin_->Input(photo, recipe_.augment.value_or(true) ? &random : nullptr), person);
+    return batch;
+  }
+
+  [[nodiscard]] Lesson Teach(const Batch& batch, const Rows& outputs,
+                             Random& random) const override {
+    if (siamese()) return AllPairs(batch.labels);
+    return MineTriplets(outputs, batch.labels, recipe_.mining.value_or(Mining::kSemiHard),
+                        recipe_.margin.value_or(kMargin), random);
+  }
+
+  [[nodiscard]] Batch Exam() const override {
+    Batch exam;
+    const std::size_t each = std::min<std::size_t>(kExamFaces / cast_.validation.size(), 20);
+    for (const auto& [person, member] : std::views::enumerate(cast_.validation)) {
+      for (const std::size_t photo : Thinned(member.faces, each))
+        exam.Add(twin_->Input(photo, nullptr), person);
+    }
+    return exam;
+  }
+
+  // 1 less the area under the ROC curve, which is steadier on few people than any one point of it.
+  [[nodiscard]] double ErrorOn(const Batch& exam, const Rows& outputs,
+                               const Student& student) const override {
+    const Rows scores = Compare(*ScoringOf(student).MakeComparator(), outputs, outputs);
+    const PairLesson pairs = AllPairs(exam.labels);
+    double errors = 0;
+    for (const auto [a, b] : pairs.same) {
+      errors += static_cast<double>(std::ranges::count_if(
+          pairs.different, [&](auto other) { return scores(other.a, other.b) >= scores(a, b); }));
+    }
+    return errors / static_cast<double>(pairs.same.size() * pairs.different.size());
+  }
+
+  void Deliver(const Student& student, const std::string& onnx, const fs::path& folder,
+               TrainingSummary& summary) const override {
+    cast_.Describe(summary);
+    summary.failures = twin_->failures();
+    Manifest manifest = twin_->manifest();
+    manifest.summary = Summary();
+    manifest.licences.push_back(
+        {frozen() ? "head: trained here" : "embedder: trained here", "its trainer's",
+         std::format("{} of {}", Count(summary.training.photos, "photo"),
+                     Count(summary.training.people.size(), "person", "people"))});
+    std::map<std::string, std::string_view> files;
+    if (!frozen()) {
+      manifest.embedder.weights = Sha256(onnx);
+      files[manifest.embedder.file] = onnx;
+    }
+    const Pack pack = Derive(Pack(job_.base.model().folder), folder, manifest, files);
+    const EngineOptions options = {.model = folder.filename(),
+                                   .models_folder = folder.parent_path(),
+                                   .threads = job_.options.threads};
+    summary.calibration = Calibrate(Engine(options), ScoringOf(student));
+    summary.error_after = HeldOutError(Engine(options));
+    if (recipe_.from) summary.error_before = HeldOutError(job_.base);
+  }
+
+ private:
+  [[nodiscard]] bool siamese() const { return job_.options.method == TrainingMethod::kSiamese; }
+  [[nodiscard]] bool frozen() const { return siamese() && recipe_.from; }
+
+  [[nodiscard]] std::string Summary() const {
+    const std::string& base = job_.base.model().name;
+    if (frozen()) return base + " with a Siamese head";
+    if (recipe_.from) return base + ", fine-tuned by triplets";
+    return std::format("{} network trained by {}, with the detector of {}",
+                       recipe_.network == Architecture::kKoch ? "Koch's" : "A compact",
+                       siamese() ? "pairs" : "triplets", base);
+  }
+
+  [[nodiscard]] std::vector<PersonPhotos> PhotosOf(const Cast::Part& part) const {
+    std::vector<PersonPhotos> people;
+    for (const Cast::Member& member : part) {
+      people.push_back({member.name});
+      for (const std::size_t photo : member.photos)
+        people.back().photos.push_back(job_.data.photos[photo]);
+    }
+    return SampleCrowd(people);
+  }
+
+  // On everyone whom the weights never saw.
+  [[nodiscard]] TrainingSummary::Calibration Calibrate(const Engine& engine,
+                                                       Scoring scoring) const {
+    std::vector<PersonPhotos> people = PhotosOf(cast_.validation);
+    people.append_range(PhotosOf(cast_.held_out));
+    const CrowdScores scores(*scoring.MakeComparator(),
+                             EmbedCrowd(engine, people, job_.measuring, job_.workshop),
+                             CrowdScores::kFewestPeople);
+    ThresholdRule& rule = scoring.rule.emplace(scores.FitRule(kUsualVerifyRate));
+    if (!(scores.Accepted(rule.ToVerify({}).score) >= kFewestAccepted)) rule.verify_rate *= 10;
+    scoring.Save(engine.model());
+    const Threshold threshold = rule.ToVerify({});
+    return {threshold, scores.Accepted(threshold.score)};
+  }
+
+  [[nodiscard]] double HeldOutError(const Engine& engine) const {
+    Dataset dataset;
+    for (const auto& [name, photos] : PhotosOf(cast_.held_out)) {
+      for (const fs::path& photo : photos) dataset.items.push_back({photo, name});
+    }
+    return Evaluate(engine, dataset, {.cache = job_.workshop, .threads = job_.options.threads},
+                    job_.measuring)
+        .verification.equal_error_rate.value;
+  }
+
+  const Job& job_;
+  const TrainingRecipe& recipe_;
+  std::unique_ptr<Twin> twin_;
+  Cast cast_;
+  Sampler sampler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Course> PrepareRecognition(const Job& job) {
+  return std::make_unique<Recognition>(job);
+}
+
+}  // namespace likeness

@@ -1,0 +1,170 @@
+#include "likeness/train.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <format>
+#include <ranges>
+
+#include "core/digest.h"
+#include "evaluate/liveness.h"
+#include "likeness/dataset.h"
+#include "models/pack.h"
+#include "network/network.h"
+#include "train/loop.h"
+#include "train/recipe.h"
+
+namespace likeness {
+namespace {
+
+namespace fs = std::filesystem;
+using Stage = TrainingProgress::Stage;
+
+constexpr double kExportTolerance = 1e-4;
+
+LabelledPhotos ReadPeople(const fs::path& source, const fs::path& images) {
+  const Dataset dataset = ReadDataset(source, {.images = images});
+  LabelledPhotos data;
+  for (const Dataset::Item& item : dataset.items) {
+    data.photos.push_back(item.photo);
+    data.people.push_back(item.person);
+  }
+  if (dataset.embeddings.empty() && !std::ranges::contains(data.people, "")) return data;
+  throw Error(ErrorCode::kInvalidData,
+              std::format("'{}' does not give photos with their people's names. Give a folder of "
+                          "Name/*.jpg, or a CSV of photo,person.",
+                          source.string()));
+}
+
+LabelledPhotos ReadLiveness(const fs::path& folder) {
+  LabelledPhotos data;
+  for (const auto& [photo, kind, live] : ListLivenessPhotos(folder)) {
+    const fs::path inside = photo.lexically_relative(folder / kind).parent_path();
+    data.photos.push_back(photo);
+    data.people.push_back(inside.empty() ? "" : inside.begin()->string());
+    data.live.push_back(live);
+  }
+  return data;
+}
+
+// Differs where a checkpoint's faces would: it is of the photos' labels and sizes, not their paths,
+// so their folder may be moved or named in another way.
+std::string FingerprintOf(const LabelledPhotos& data, const Engine& base) {
+  std::string text = Pack(base.model().folder).manifest().ToText();
+  for (const auto& [photo, person] : std::views::zip(data.photos, data.people)) {
+    std::error_code unreadable;
+    text += std::format("{}/{}/{}\n", person, photo.filename().string(),
+                        fs::file_size(photo, unreadable));
+  }
+  return Fingerprint(text + std::format("{}", data.live));
+}
+
+// Takes the recipe and the model from the checkpoint, if there is to be one.
+nlohmann::json Resume(const Workshop& workshop, TrainOptions& options) {
+  if (options.resume != workshop.HasCheckpoint()) {
+    throw Error(
+        ErrorCode::kInvalidArgument,
+        options.resume
+            ? std::format("'{}' has no checkpoint. Check the name, or leave out --resume.",
+                          options.name)
+            : std::format("'{0}' has an unfinished training. Add --resume, or delete it with "
+                          "`likeness models remove {0}`.",
+                          options.name));
+  }
+  if (!options.resume) return {};
+  nlohmann::json notes = workshop.Notes();
+  if (notes.at("method") != options.method) {
+    throw Error(ErrorCode::kInvalidArgument,
+                std::format("'{}' was begun by another method. Repeat that command with --resume.",
+                            options.name));
+  }
+  options.recipe = Resumed(options.recipe, notes.at("recipe"));
+  options.model = notes.at("model");
+  return notes;
+}
+
+// The largest, on a few validation faces; in units of the largest output where that is over 1.
+double ExportDifference(const std::string& onnx, const Shape& shape, Learner& learner, Batch exam) {
+  constexpr std::size_t kFaces = 8;
+  const Network network(onnx, "the trained network");
+  double worst = 0;
+  for (const auto input : exam.inputs | std::views::chunk(exam.inputs.size() / exam.labels.size()) |
+                              std::views::take(kFaces)) {
+    const Rows trained = ToRows(learner.Run(input), 1);
+    const Rows exported = ToRows(network.Run(input, shape).front(), 1);
+    worst = std::max<double>(worst, (exported - trained).cwiseAbs().maxCoeff() /
+                                        std::max(1.0F, trained.cwiseAbs().maxCoeff()));
+  }
+  if (worst <= kExportTolerance) return worst;
+  throw Error(ErrorCode::kTrainingDiverged,
+              std::format("the exported network differs from the trained one by {:.2g}, so its "
+                          "weights are unstable. Train again with a lower --learning-rate.",
+                          worst));
+}
+
+}  // namespace
+
+TrainingSummary Train(const fs::path& source, const TrainOptions& given,
+                      const TrainingObserver& observer) {
+  given.Check();
+  const ModelLibrary library(given.models_folder);
+  const fs::path place = library.PlaceFor(given.name);
+  Torch& torch = Torch::Load();
+  const Workshop workshop(library.WorkshopFor(given.name));
+  TrainOptions options = given;
+  const nlohmann::json saved = Resume(workshop, options);
+
+  const bool liveness = options.method == TrainingMethod::kLiveness;
+  const LabelledPhotos data = liveness ? ReadLiveness(source) : ReadPeople(source, options.images);
+  const Engine base({.model = options.recipe.from.value_or(options.model),
+                     .models_folder = options.models_folder,
+                     .threads = options.threads});
+  const nlohmann::json notes = {{"method", options.method},
+                                {"recipe", ToJson(options.recipe)},
+                                {"model", base.model().name},
+                                {"data", FingerprintOf(data, base)}};
+  if (options.resume && saved.at("data") != notes.at("data")) {
+    throw Error(ErrorCode::kInvalidData,
+                std::format("the photos or the pack '{}' are not as they were when the run began. "
+                            "Put them back, or run `likeness models remove {}` and train again.",
+                            base.model().name, options.name));
+  }
+
+  const TrainingObserver observe =
+      observer ? observer : [](const TrainingProgress& /*progress*/) { return true; };
+  const auto progress = [&](Stage stage) {
+    return [&, stage](std::size_t done, std::size_t total) {
+      if (observe({stage, done, total})) return;
+      throw Error(ErrorCode::kInterrupted,
+                  workshop.HasCheckpoint() ? "stopped. Repeat the command with --resume to go on."
+                                           : "stopped before training began. Nothing was kept.");
+    };
+  };
+  const Job job = {options,
+                   data,
+                   base,
+                   workshop.folder(),
+                   progress(Stage::kFindingFaces),
+                   progress(Stage::kMeasuring)};
+  const std::unique_ptr<Course> course = liveness ? PrepareLiveness(job) : PrepareRecognition(job);
+  Student student = course->Untrained();
+  const std::unique_ptr<Learner> learner = torch.Teach(student, options.threads);
+  TrainingSummary summary = RunLoop(job, *course, student, *learner, workshop, notes, observe);
+
+  const std::string onnx = student.network.ToOnnx();
+  if (!student.network.constants().empty()) {
+    summary.export_difference =
+        ExportDifference(onnx, student.network.input(), *learner, course->Exam());
+  }
+  // Nobody sees the pack until it is calibrated.
+  const ScratchFolder drafts(workshop.folder());
+  course->Deliver(student, onnx, drafts.path() / options.name, summary);
+  fs::rename(drafts.path() / options.name, place);
+  workshop.DropCheckpoint();
+  summary.method = options.method;
+  summary.base = base.model().name;
+  summary.pack = Pack(place).Info();
+  return summary;
+}
+
+}  // namespace likeness
