@@ -12,7 +12,7 @@ BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(PATH)
 
-.PHONY: build trainer configure demo test lint format accuracy rates bench door-accuracy door-bench clean
+.PHONY: build trainer configure demo test lint format accuracy rates bench door-accuracy door-bench training clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -60,6 +60,10 @@ door-accuracy: build
 
 door-bench: build .deps/peers/ready
 	.deps/peers/bin/python bench/door_speed.py $(BENCH_DATA)
+
+training: trainer
+	cmake --build --preset $(PRESET) --target bare_network softmax
+	python bench/training.py $(BENCH_DATA) --measure "$(MEASURE)"
 
 clean:
 	rm -rf build

@@ -479,7 +479,8 @@ class CommandLine {
                {"semi-hard", Mining::kSemiHard},
                {"batch-hard", Mining::kBatchHard}},
               "semi-hard by default");
-    triplet->add_option("--margin", recipe.margin, "Alpha; 0.2 by default")->type_name("VALUE");
+    triplet->add_option("--margin", recipe.margin, "Alpha; 0.2 by default, and 0.5 in fine-tuning")
+        ->type_name("VALUE");
     triplet->add_option("--layers", recipe.layers, "Fine-tune only the last so many")
         ->type_name("N");
 

@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <format>
+#include <utility>
 
 #include "core/digest.h"
 #include "likeness/evaluate.h"
@@ -34,12 +35,21 @@ struct Head {
   Flaw flaw = Flaw::kNone;
 };
 
+// Packs that differ only in their comparator or their liveness share their embeddings.
+std::string KeyOfPack(Manifest manifest) {
+  for (const LivenessSpec& view : std::exchange(manifest.liveness, {}))
+    manifest.fingerprints.erase(view.file);
+  manifest.summary.clear();
+  manifest.licences.clear();
+  return Fingerprint(LIKENESS_VERSION + manifest.ToText());
+}
+
 }  // namespace
 
 FaceCache::FaceCache(const fs::path& folder, const ModelInfo& model)
     : file_(folder.empty() ? folder : folder / kFile),
       model_(model),
-      pack_key_(Fingerprint(LIKENESS_VERSION + Pack(model.folder).manifest().ToText())) {}
+      pack_key_(KeyOfPack(Pack(model.folder).manifest())) {}
 
 void FaceCache::Use(const std::function<void(SQLite::Database&)>& use) {
   const std::scoped_lock lock(mutex_);

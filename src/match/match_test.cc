@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <random>
 
 #include "match/index.h"
@@ -149,6 +150,14 @@ TEST(ThresholdRule, ACalibrationLoosensOnlyWithinItsDataAndAlwaysTightens) {
   EXPECT_GT(rule.ToVerify(1e-3, 1, {200, {0.1, 0.05}}).score, 0.38);
   for (double& score : site.curve.scores) score += 0.2;
   EXPECT_NEAR(rule.ToVerify(1e-7).score, 0.9, 1e-5);
+}
+
+TEST(ThresholdRule, UnderACeilingEachTenfoldRarerRateClosesAShareOfTheGap) {
+  // Strangers come within 0.5 of the ceiling one time in ten, and 0.25 one time in a hundred.
+  const double halving = std::numbers::ln2;
+  const ThresholdRule rule = {.curve = {{halving / 2, halving}, halving, {0, 0.5}}, .scale = {1}};
+  EXPECT_NEAR(rule.ToVerify(1e-2).score, 0.75, 1e-6);
+  EXPECT_NEAR(rule.ToVerify(1e-6).score, 1 - (1.0 / 64), 1e-6);
 }
 
 }  // namespace

@@ -30,9 +30,10 @@ std::string Steps(const TrainingSummary& summary) {
       std::format("{} in {:.0f} s, at {:.0f} images a second", Count(summary.steps, "step"),
                   summary.seconds, summary.images_per_second);
   if (summary.ending == kNoGain) text += "; stopped early, for want of gain";
-  if (summary.ending == kOutOfTime) text += "; stopped by the time budget";
-  return std::format("{}. The pack is that of step {}. To repeat it: --seed {} --steps {}", text,
-                     summary.best_step, summary.seed, summary.planned_steps);
+  text += std::format(". The pack is that of step {}", summary.best_step);
+  if (summary.ending == kOutOfTime) return text + ". The time ran out";
+  return std::format("{}. To repeat it: --seed {} --steps {}", text, summary.seed,
+                     summary.planned_steps);
 }
 
 std::string Result(const TrainingSummary& summary) {

@@ -1,6 +1,7 @@
 #include "train/cast.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace likeness {
@@ -42,7 +43,7 @@ void Cast::SetAside(const std::function<bool(const Member&)>& wanted, std::size_
   };
   const auto all = static_cast<double>(count(training) + count(validation) + count(held_out));
   const std::size_t share =
-      std::clamp(static_cast<std::size_t>(kShareSetAside * all), fewest, kMostSetAside);
+      std::clamp(static_cast<std::size_t>(std::round(kShareSetAside * all)), fewest, kMostSetAside);
   for (Part* part : {&validation, &held_out}) {
     while (count(*part) < share) {
       const auto next = std::ranges::find_if(training, wanted);

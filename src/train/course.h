@@ -34,6 +34,10 @@ struct Job {
   Progress measuring;
 
   [[nodiscard]] int seed() const { return options.recipe.seed.value_or(1); }
+  // For the base's embeddings.
+  [[nodiscard]] std::filesystem::path cache() const {
+    return options.cache.empty() ? workshop : options.cache;
+  }
 };
 
 struct Batch {

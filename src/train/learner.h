@@ -22,7 +22,7 @@ struct Student {
   double head_pace = 1;
   double weight_decay = 0;
   // A pretrained network keeps its batch statistics. Its layers differ widely in scale, so each
-  // learns at a rate in proportion to its weights.
+  // learns at a rate in proportion to its weights, and the slower the later it comes.
   bool pretrained = false;
   // Only the last so many convolutions and dense layers learn.
   std::optional<int> layers;

@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFile = "liveness_site.onnx";
-static const double kEnlargement = atof(getenv("ENL") ? getenv("ENL") : "2");
+constexpr double kEnlargement = 2.7;
 // Of each kind.
 constexpr std::size_t kFewestPeople = 4;
 constexpr std::size_t kFewestInTraining = 2;
@@ -68,7 +68,7 @@ class LivenessCourse final : public Course {
             .weight_decay = 0.05};
   }
 
-  [[nodiscard]] Pace pace() const override { return {600, 2e-3}; }
+  [[nodiscard]] Pace pace() const override { return {300, 2e-3}; }
 
   // Each person counts alike, however long they stood before the camera.
   [[nodiscard]] Batch Draw(Random& random) const override {

@@ -24,7 +24,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t kFewestPeople = 10;
 constexpr std::size_t kFewestSetAside = 3;
 constexpr std::size_t kLargestBatch = 1024;
-constexpr double kMargin = 0.2;
 constexpr std::size_t kExamFaces = 240;
 // A pack that would accept fewer true pairs at the usual rate gets one ten times laxer, as dlib
 // has.
@@ -97,7 +96,7 @@ class Recognition final : public Course {
                              Random& random) const override {
     if (siamese()) return AllPairs(batch.labels);
     return MineTriplets(outputs, batch.labels, recipe_.mining.value_or(Mining::kSemiHard),
-                        recipe_.margin.value_or(kMargin), random);
+                        recipe_.margin.value_or(twin_->defaults().margin), random);
   }
 
   [[nodiscard]] Batch Exam() const override {
@@ -151,6 +150,8 @@ class Recognition final : public Course {
   [[nodiscard]] bool siamese() const { return job_.options.method == TrainingMethod::kSiamese; }
   [[nodiscard]] bool frozen() const { return siamese() && recipe_.from; }
 
+  [[nodiscard]] fs::path Cache() const { return frozen() ? job_.cache() : job_.workshop; }
+
   [[nodiscard]] std::string Summary() const {
     const std::string& base = job_.base.model().name;
     if (frozen()) return base + " with a Siamese head";
@@ -176,7 +177,7 @@ class Recognition final : public Course {
     std::vector<PersonPhotos> people = PhotosOf(cast_.validation);
     people.append_range(PhotosOf(cast_.held_out));
     const CrowdScores scores(*scoring.MakeComparator(),
-                             EmbedCrowd(engine, people, job_.measuring, job_.workshop),
+                             EmbedCrowd(engine, people, job_.measuring, Cache()),
                              CrowdScores::kFewestPeople);
     ThresholdRule& rule = scoring.rule.emplace(scores.FitRule(kUsualVerifyRate));
     if (!(scores.Accepted(rule.ToVerify({}).score) >= kFewestAccepted)) rule.verify_rate *= 10;
@@ -190,7 +191,7 @@ class Recognition final : public Course {
     for (const auto& [name, photos] : PhotosOf(cast_.held_out)) {
       for (const fs::path& photo : photos) dataset.items.push_back({photo, name});
     }
-    return Evaluate(engine, dataset, {.cache = job_.workshop, .threads = job_.options.threads},
+    return Evaluate(engine, dataset, {.cache = Cache(), .threads = job_.options.threads},
                     job_.measuring)
         .verification.equal_error_rate.value;
   }

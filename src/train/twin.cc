@@ -19,6 +19,13 @@ namespace {
 // Around each side of a stored face, for augmenting it.
 constexpr int kMargin = 10;
 
+constexpr Twin::Defaults kHeadAlone = {32, 3, 2e-3, 10, 300, 3000};
+constexpr Twin::Defaults kCompact = {24, 3, 2e-3, 20, 500, 50'000};
+constexpr Twin::Defaults kKoch = {8, 4, 1e-4, 2, 300, 2000};
+// A good network already keeps a margin of 0.2 on nearly every triplet, and would learn only from
+// wrong labels.
+constexpr Twin::Defaults kFineTuning = {16, 2, 4e-3, 2, 100, 5000, 0.5};
+
 // A head starts with equal weights, and its bias at four fifths of what strangers lose.
 void AddHead(Student& student, double strangers_apart, double loss_of_strangers) {
   student.head.assign(student.network.output().back(),
@@ -35,12 +42,9 @@ double UnitApart(const Student& student) {
 class FrozenTwin final : public Twin {
  public:
   explicit FrozenTwin(const Job& job)
-      : job_(job),
-        faces_(EmbedMainFaces(job.base, job.data.photos,
-                              job.options.cache.empty() ? job.workshop : job.options.cache,
-                              job.finding)) {}
+      : job_(job), faces_(EmbedMainFaces(job.base, job.data.photos, job.cache(), job.finding)) {}
 
-  [[nodiscard]] Defaults defaults() const override { return {32, 3, 2e-3, 10, 300, 3000}; }
+  [[nodiscard]] Defaults defaults() const override { return kHeadAlone; }
 
   [[nodiscard]] Student Untrained() const override {
     const Shape shape = {1, faces_.plain.cols()};
@@ -128,8 +132,7 @@ std::unique_ptr<Twin> FineTuned(const Job& job, const Pack& base) {
   }
   Student student = {
       .network = std::move(*network), .pretrained = true, .layers = job.options.recipe.layers};
-  return std::make_unique<LearningTwin>(job, std::move(student), base.manifest(),
-                                        Twin::Defaults{16, 2, 3e-3, 3, 100, 5000});
+  return std::make_unique<LearningTwin>(job, std::move(student), base.manifest(), kFineTuning);
 }
 
 std::unique_ptr<Twin> FromScratch(const Job& job, const Pack& base) {
@@ -144,8 +147,7 @@ std::unique_ptr<Twin> FromScratch(const Job& job, const Pack& base) {
   Manifest manifest = WithOtherEmbedder(base.manifest(), kTwinSide, {},
                                         static_cast<int>(student.network.output().back()));
   return std::make_unique<LearningTwin>(job, std::move(student), std::move(manifest),
-                                        koch ? Twin::Defaults{8, 4, 1e-4, 10, 300, 2000}
-                                             : Twin::Defaults{24, 3, 2e-3, 20, 500, 50'000});
+                                        koch ? kKoch : kCompact);
 }
 
 }  // namespace

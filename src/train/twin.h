@@ -20,6 +20,8 @@ class Twin {
     std::size_t passes = 0;
     std::size_t fewest_steps = 0;
     std::size_t most_steps = 0;
+    // Of triplets.
+    double margin = 0.2;
   };
 
   // As the job's recipe asks. Finds the faces. Throws kInvalidModel for a pack that cannot be

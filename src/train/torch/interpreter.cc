@@ -9,6 +9,7 @@
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "likeness/error.h"
@@ -81,6 +82,7 @@ Interpreter::Interpreter(Graph& graph, std::optional<int> layers) : graph_(graph
         parameters_.push_back(constant->second.requires_grad_());
     }
   }
+  std::ranges::reverse(parameters_);
 }
 
 at::Tensor Interpreter::Run(std::span<const float> inputs, bool batch_statistics) const {

@@ -22,6 +22,7 @@ class Interpreter {
   // Only the last `layers` convolutions and dense layers, and what follows them, get gradients.
   Interpreter(Graph& graph, std::optional<int> layers);
 
+  // From the input to the output.
   [[nodiscard]] const std::vector<at::Tensor>& parameters() const { return parameters_; }
 
   // With `batch_statistics`, batch normalisation uses those of `inputs`, and updates its own.

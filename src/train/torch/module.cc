@@ -13,6 +13,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "train/learner.h"
@@ -20,6 +21,10 @@
 
 namespace likeness {
 namespace {
+
+// Of a pretrained network, against its first layer. Another camera changes pixels and not faces,
+// and the last layers would learn the few training people by heart.
+constexpr double kLastLayerPace = 0.03;
 
 std::span<float> ValuesOf(const at::Tensor& contiguous) {
   return {contiguous.data_ptr<float>(), static_cast<std::size_t>(contiguous.numel())};
@@ -40,8 +45,11 @@ class TorchLearner final : public Learner {
   explicit TorchLearner(Student& student)
       : student_(student), network_(student.network, student.layers) {
     for (const at::Tensor& values : network_.parameters()) {
-      const double size = values.square().mean().sqrt().item<double>();
-      Add(values, student.pretrained ? size : 1, values.dim() > 1 ? student.weight_decay : 0);
+      const double depth = static_cast<double>(parameters_.size()) /
+                           static_cast<double>(network_.parameters().size());
+      const auto size = values.square().mean().sqrt().item<double>();
+      Add(values, student.pretrained ? size * std::pow(kLastLayerPace, depth) : 1,
+          values.dim() > 1 ? student.weight_decay : 0);
     }
     if (student.head.empty()) return;
     head_ = View(student.head, {-1}).requires_grad_();
