@@ -23,6 +23,8 @@ constexpr double kSearchMarginDeviations = 1.6;
 // For each tenfold rarer rate, where the people are too few to show a tail. A bell curve adds 1.6
 // in its first decade, and under 1 after that.
 constexpr double kUnseenTailDeviations = 1.6;
+// Added to the margins of such a pack. Chosen on ORL.
+constexpr double kStandardErrorsOfDoubt = 1.5;
 
 [[noreturn]] void Refuse(const std::string& message) {
   throw Error(ErrorCode::kInvalidData, message);
@@ -111,7 +113,7 @@ ThresholdRule CrowdScores::FitRule(double verify_rate) const {
   if (by_person_.size() < ImpostorCurve::kFewestPeople) {
     if (curve.scores.empty()) curve.scores = {mean + (deviation / 2)};
     curve.tail_per_decade = kUnseenTailDeviations * deviation;
-    doubt = StandardError(3);
+    doubt = kStandardErrorsOfDoubt * StandardError(3);
   }
   return {.curve = curve,
           .verify_rate = verify_rate,

@@ -84,10 +84,12 @@ std::vector<std::string> Headlines(const TrainingSummary& summary) {
                   People(summary.validation), People(summary.held_out)),
       Steps(summary), Result(summary)};
   if (const auto& calibration = summary.calibration) {
-    lines.push_back(std::format(
-        "Calibrated: {}. {} of true pairs pass{}", Describe(calibration->threshold),
-        Percent(calibration->true_accepts),
-        calibration->true_accepts < kAcceptedAtADoor ? ", which is too few for a door" : ""));
+    lines.push_back(
+        std::format("Calibrated: {}. {} of true pairs pass{}", Describe(calibration->threshold),
+                    Percent(calibration->true_accepts),
+                    calibration->true_accepts < kAcceptedAtADoor
+                        ? ", which is too few for a door: it needs more people, or better photos"
+                        : ""));
   } else {
     lines.push_back(
         summary.keeps_base_liveness
