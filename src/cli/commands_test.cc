@@ -205,7 +205,7 @@ TEST_F(Commands, EachHasHelpWithExamples) {
   const std::string overview = Run({"--help"}).out;
   for (const std::string command :
        {"verify", "enroll", "identify", "detect", "embed", "people", "models", "evaluate",
-        "calibrate", "gallery", "cache", "gate", "events"}) {
+        "calibrate", "gallery", "cache", "gate", "events", "train"}) {
     EXPECT_THAT(overview, HasSubstr(command));
     const Ran help = Run({command, "--help"});
     EXPECT_EQ(help.status, 0);

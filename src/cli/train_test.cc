@@ -90,6 +90,7 @@ TEST_P(FromScratch, BeatsItsUntrainedStartOnUnseenPeopleAndKeepsItsRate) {
 
 TEST_F(Training, AStoppedRunResumesToTheSamePack) {
   People("people", 1, 12, 3);
+  Put("people/s1/wall.jpg", EncodeJpeg(cv::Mat::zeros(100, 100, CV_8UC3)));
   const Words options = {"--steps", "100", "--people", "4", "--mining", "batch-hard"};
   const Json whole = Do(Train("triplet", "whole", options));
 
@@ -110,7 +111,9 @@ TEST_F(Training, AStoppedRunResumesToTheSamePack) {
   ExpectFailure(Train("triplet", "parts", {"--resume"}), "invalid_data", "not as they were");
   fs::remove(extra);
 
-  EXPECT_EQ(Do(Train("triplet", "parts", {"--resume"}))["checks"], whole["checks"]);
+  const Ran resumed = Run(Train("triplet", "parts", {"--resume", "--json"}));
+  EXPECT_EQ(resumed.Object()["checks"], whole["checks"]);
+  EXPECT_THAT(resumed.err, HasSubstr("wall.jpg"));
   EXPECT_TRUE(Bytes(Path("models/parts/embedder.onnx")) ==
               Bytes(Path("models/whole/embedder.onnx")));
 }

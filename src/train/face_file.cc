@@ -25,10 +25,8 @@ FaceFile::FaceFile(const fs::path& file, std::span<const fs::path> photos, const
         std::format("cannot keep the faces in '{}', which takes {} MB. Check the free space.",
                     file.string(), 1 + (photos.size() * RecordSize() / 1'000'000)));
   };
-  const auto whole = [&] {
-    return fs::exists(file) && fs::file_size(file) == photos.size() * RecordSize();
-  };
-  if (!whole()) {
+  const bool made = fs::exists(file) && fs::file_size(file) == photos.size() * RecordSize();
+  if (!made) {
     std::ofstream stream(file, std::ios::binary);
     const cv::Mat blank = cv::Mat::zeros(side, side, CV_8UC3);
     ParallelMap(
@@ -46,6 +44,11 @@ FaceFile::FaceFile(const fs::path& file, std::span<const fs::path> photos, const
   GMappedFile* mapped = g_mapped_file_new(file.c_str(), FALSE, nullptr);
   if (mapped == nullptr) throw unwritable();
   mapped_.reset(mapped, g_mapped_file_unref);
+  for (std::size_t i = 0; made && i < photos.size(); ++i) {
+    if (Has(i)) continue;
+    const Outcome<cv::Mat> again = Attempt([&] { return cut_main_face(photos[i]); });
+    failures_.push_back({photos[i], again.error_or(NoFaceIn(photos[i]))});
+  }
 }
 
 char* FaceFile::Record(std::size_t photo) const {

@@ -27,7 +27,7 @@ class FaceFile {
 
   [[nodiscard]] bool Has(std::size_t photo) const { return *Record(photo) != 0; }
   [[nodiscard]] cv::Mat Pixels(std::size_t photo) const;
-  // Met while the file was made. A photo with no face is one.
+  // A photo with no face is one.
   [[nodiscard]] const std::vector<PhotoFailure>& failures() const { return failures_; }
 
  private:

@@ -42,7 +42,7 @@ void TrainOptions::Check() const {
   using enum TrainingMethod;
   RequireWithin("--layers", recipe.layers, 1, 1000);
   RequireWithin("--margin", recipe.margin, 0.01, 2.0);
-  RequireWithin("--people", recipe.people, 2, 256);
+  RequireWithin("--people", recipe.people, 2, 128);
   RequireWithin("--photos", recipe.photos, 2, 64);
   RequireWithin("--seed", recipe.seed, 0, 2'000'000'000);
   RequireWithin("--steps", recipe.steps, 0, 10'000'000);

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 // People with two faces or more.
 constexpr std::size_t kFewestPeople = 10;
 constexpr std::size_t kFewestSetAside = 3;
-constexpr std::size_t kLargestBatch = 1024;
+constexpr std::size_t kLargestBatch = 256;  // Fine-tuning takes 30 MB for each.
 constexpr std::size_t kExamFaces = 240;
 // A pack that would accept fewer true pairs at the usual rate gets one ten times laxer, as dlib
 // has.
