@@ -54,10 +54,12 @@ struct Batch {
 // What one method of training has of its own. Safe on several threads.
 class Course {
  public:
-  // For a recipe that says nothing.
   struct Pace {
+    // These two are for a recipe that says nothing.
     std::size_t steps = 0;
     double rate = 0;
+    // A later check, being further trained, wins if its error is less than this above the lowest.
+    double chance = 0;
   };
 
   virtual ~Course() = default;

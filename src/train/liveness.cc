@@ -68,7 +68,8 @@ class LivenessCourse final : public Course {
             .weight_decay = 0.05};
   }
 
-  [[nodiscard]] Pace pace() const override { return {300, 2e-3}; }
+  // On a site's one or two validation people, a half-trained network often leads by luck.
+  [[nodiscard]] Pace pace() const override { return {.steps = 300, .rate = 2e-3, .chance = 0.05}; }
 
   // Each person counts alike, however long they stood before the camera.
   [[nodiscard]] Batch Draw(Random& random) const override {

@@ -234,7 +234,9 @@ class Loop {
     const auto badness = [](const TrainingCheck& one) {
       return std::tuple(one.step == 0, one.validation_error, one.validation_loss);
     };
-    if (badness(check) <= badness(state_.checks[state_.best])) {
+    const double lowest = std::ranges::min(state_.checks, {}, badness).validation_error;
+    if (badness(check) <= badness(state_.checks[state_.best]) ||
+        check.validation_error < lowest + course_.pace().chance) {
       state_.best = state_.checks.size() - 1;
       for (auto [now, best] : std::views::zip(student_.Values(), best_))
         std::ranges::copy(now, best.begin());

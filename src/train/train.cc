@@ -104,30 +104,30 @@ double ExportDifference(const std::string& onnx, const Shape& shape, Learner& le
 
 }  // namespace
 
-TrainingSummary Train(const fs::path& source, const TrainOptions& given,
+TrainingSummary Train(const fs::path& source, const TrainOptions& options,
                       const TrainingObserver& observer) {
-  given.Check();
-  const ModelLibrary library(given.models_folder);
-  const fs::path place = library.PlaceFor(given.name);
+  options.Check();
+  const ModelLibrary library(options.models_folder);
+  const fs::path place = library.PlaceFor(options.name);
   Torch& torch = Torch::Load();
-  const Workshop workshop(library.WorkshopFor(given.name));
-  TrainOptions options = given;
-  const nlohmann::json saved = Resume(workshop, options);
+  const Workshop workshop(library.WorkshopFor(options.name));
+  TrainOptions settled = options;
+  const nlohmann::json saved = Resume(workshop, settled);
 
-  const bool liveness = options.method == TrainingMethod::kLiveness;
-  const LabelledPhotos data = liveness ? ReadLiveness(source) : ReadPeople(source, options.images);
-  const Engine base({.model = options.recipe.from.value_or(options.model),
-                     .models_folder = options.models_folder,
-                     .threads = options.threads});
-  const nlohmann::json notes = {{"method", options.method},
-                                {"recipe", ToJson(options.recipe)},
+  const bool liveness = settled.method == TrainingMethod::kLiveness;
+  const LabelledPhotos data = liveness ? ReadLiveness(source) : ReadPeople(source, settled.images);
+  const Engine base({.model = settled.recipe.from.value_or(settled.model),
+                     .models_folder = settled.models_folder,
+                     .threads = settled.threads});
+  const nlohmann::json notes = {{"method", settled.method},
+                                {"recipe", ToJson(settled.recipe)},
                                 {"model", base.model().name},
                                 {"data", FingerprintOf(data, base)}};
-  if (options.resume && saved.at("data") != notes.at("data")) {
+  if (settled.resume && saved.at("data") != notes.at("data")) {
     throw Error(ErrorCode::kInvalidData,
                 std::format("the photos or the pack '{}' are not as they were when the run began. "
                             "Put them back, or run `likeness models remove {}` and train again.",
-                            base.model().name, options.name));
+                            base.model().name, settled.name));
   }
 
   const TrainingObserver observe =
@@ -140,7 +140,7 @@ TrainingSummary Train(const fs::path& source, const TrainOptions& given,
                                            : "stopped before training began. Nothing was kept.");
     };
   };
-  const Job job = {options,
+  const Job job = {settled,
                    data,
                    base,
                    workshop.folder(),
@@ -148,7 +148,7 @@ TrainingSummary Train(const fs::path& source, const TrainOptions& given,
                    progress(Stage::kMeasuring)};
   const std::unique_ptr<Course> course = liveness ? PrepareLiveness(job) : PrepareRecognition(job);
   Student student = course->Untrained();
-  const std::unique_ptr<Learner> learner = torch.Teach(student, options.threads);
+  const std::unique_ptr<Learner> learner = torch.Teach(student, settled.threads);
   TrainingSummary summary = RunLoop(job, *course, student, *learner, workshop, notes, observe);
 
   const std::string onnx = student.network.ToOnnx();
@@ -158,10 +158,10 @@ TrainingSummary Train(const fs::path& source, const TrainOptions& given,
   }
   // Nobody sees the pack until it is calibrated.
   const ScratchFolder drafts(workshop.folder());
-  course->Deliver(student, onnx, drafts.path() / options.name, summary);
-  fs::rename(drafts.path() / options.name, place);
+  course->Deliver(student, onnx, drafts.path() / settled.name, summary);
+  fs::rename(drafts.path() / settled.name, place);
   workshop.DropCheckpoint();
-  summary.method = options.method;
+  summary.method = settled.method;
   summary.base = base.model().name;
   summary.pack = Pack(place).Info();
   return summary;
