@@ -89,6 +89,9 @@ struct TrainingProgress {
 // Called often, from one thread at a time. Returns false to stop the run.
 using TrainingObserver = std::function<bool(const TrainingProgress&)>;
 
+// Under this share of true pairs, people would stand at a door trying again.
+inline constexpr double kAcceptedAtADoor = 0.6;
+
 struct TrainingSummary {
   enum class Ending : std::uint8_t { kFinished, kNoGain, kOutOfTime };
   struct Part {

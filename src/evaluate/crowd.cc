@@ -1,5 +1,6 @@
 #include "evaluate/crowd.h"
 
+#include "core/thinned.h"
 #include "evaluate/main_faces.h"
 
 namespace likeness {
@@ -19,10 +20,7 @@ std::vector<PersonPhotos> SampleCrowd(std::span<const PersonPhotos> people) {
   }
   std::vector<PersonPhotos> sample(people.size());
   for (std::size_t i = 0; i < people.size(); ++i) {
-    sample[i].name = people[i].name;
-    for (std::size_t k = 0; k < taken[i]; ++k) {
-      sample[i].photos.push_back(people[i].photos[k * people[i].photos.size() / taken[i]]);
-    }
+    sample[i] = {people[i].name, Thinned(people[i].photos, taken[i])};
   }
   return sample;
 }

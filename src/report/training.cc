@@ -12,9 +12,6 @@
 namespace likeness {
 namespace {
 
-// Under this share of true pairs, people would stand at a door trying again.
-constexpr double kAcceptedAtADoor = 0.6;
-
 bool IsLiveness(const TrainingSummary& summary) {
   return summary.method == TrainingMethod::kLiveness;
 }

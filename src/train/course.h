@@ -38,6 +38,12 @@ struct Job {
   [[nodiscard]] std::filesystem::path cache() const {
     return options.cache.empty() ? workshop : options.cache;
   }
+  // With a pack that is not yet installed.
+  [[nodiscard]] Engine Open(const std::filesystem::path& pack) const {
+    return Engine({.model = pack.filename(),
+                   .models_folder = pack.parent_path(),
+                   .threads = options.threads});
+  }
 };
 
 struct Batch {

@@ -12,7 +12,6 @@ struct PairLesson {
   struct Pair {
     std::int64_t a = 0;
     std::int64_t b = 0;
-    bool operator==(const Pair&) const = default;
   };
   std::vector<Pair> same;
   std::vector<Pair> different;

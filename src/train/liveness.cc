@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "core/phrases.h"
+#include "core/thinned.h"
 #include "face/liveness.h"
 #include "face/tensor.h"
 #include "models/derive.h"
@@ -124,9 +125,7 @@ class LivenessCourse final : public Course {
           {"liveness: trained here", "its trainer's", Count(summary.training.photos, "photo")});
       Derive(base, folder, manifest, {{kFile, onnx}});
       if (const auto scoring = base.ReadScoring()) WriteFile(folder / kScoringFile, *scoring);
-      return Engine({.model = folder.filename(),
-                     .models_folder = folder.parent_path(),
-                     .threads = job_.options.threads});
+      return job_.Open(folder);
     };
     Engine engine = make(false);
     if (!base.manifest().liveness.empty()) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/thinned.h"
 #include "engine/parts.h"
 #include "evaluate/main_faces.h"
 #include "match/index.h"

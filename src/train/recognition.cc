@@ -7,6 +7,7 @@
 
 #include "core/digest.h"
 #include "core/phrases.h"
+#include "core/thinned.h"
 #include "evaluate/calibration.h"
 #include "likeness/evaluate.h"
 #include "match/scoring.h"
@@ -25,9 +26,6 @@ constexpr std::size_t kFewestPeople = 10;
 constexpr std::size_t kFewestSetAside = 3;
 constexpr std::size_t kLargestBatch = 256;  // Fine-tuning takes 30 MB for each.
 constexpr std::size_t kExamFaces = 240;
-// A pack that would accept fewer true pairs at the usual rate gets one ten times laxer, as dlib
-// has.
-constexpr double kFewestAccepted = 0.6;
 
 bool HasPair(const Cast::Member& member) { return member.faces.size() >= 2; }
 
@@ -137,12 +135,9 @@ class Recognition final : public Course {
       manifest.embedder.weights = Sha256(onnx);
       files[manifest.embedder.file] = onnx;
     }
-    const Pack pack = Derive(Pack(job_.base.model().folder), folder, manifest, files);
-    const EngineOptions options = {.model = folder.filename(),
-                                   .models_folder = folder.parent_path(),
-                                   .threads = job_.options.threads};
-    summary.calibration = Calibrate(Engine(options), ScoringOf(student));
-    summary.error_after = HeldOutError(Engine(options));
+    Derive(Pack(job_.base.model().folder), folder, manifest, files);
+    summary.calibration = Calibrate(job_.Open(folder), ScoringOf(student));
+    summary.error_after = HeldOutError(job_.Open(folder));
     if (recipe_.from) summary.error_before = HeldOutError(job_.base);
   }
 
@@ -180,7 +175,8 @@ class Recognition final : public Course {
                              EmbedCrowd(engine, people, job_.measuring, Cache()),
                              CrowdScores::kFewestPeople);
     ThresholdRule& rule = scoring.rule.emplace(scores.FitRule(kUsualVerifyRate));
-    if (!(scores.Accepted(rule.ToVerify({}).score) >= kFewestAccepted)) rule.verify_rate *= 10;
+    // A pack that is of too little use at the usual rate gets one ten times laxer, as dlib has.
+    if (!(scores.Accepted(rule.ToVerify({}).score) >= kAcceptedAtADoor)) rule.verify_rate *= 10;
     scoring.Save(engine.model());
     const Threshold threshold = rule.ToVerify({});
     return {threshold, scores.Accepted(threshold.score)};

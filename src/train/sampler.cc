@@ -14,12 +14,6 @@ constexpr std::size_t kPlacesPerSingle = 8;
 
 }  // namespace
 
-Album Thinned(const Album& album, std::size_t count) {
-  Album few(std::min(count, album.size()));
-  for (std::size_t i = 0; i < few.size(); ++i) few[i] = album[i * album.size() / few.size()];
-  return few;
-}
-
 Sampler::Sampler(std::vector<Album> albums, std::size_t people, std::size_t photos)
     : albums_(std::move(albums)), photos_(photos) {
   std::size_t on_offer = 0;

@@ -12,9 +12,6 @@ namespace likeness {
 // The numbers of one person's photos.
 using Album = std::vector<std::size_t>;
 
-// Up to `count` of them, evenly spread.
-[[nodiscard]] Album Thinned(const Album& album, std::size_t count);
-
 // Draws batches of P people x K photos.
 class Sampler {
  public:

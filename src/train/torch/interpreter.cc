@@ -49,7 +49,7 @@ at::Tensor Apply(const Graph::Node& node, const std::vector<at::Tensor>& in,
   if (type == "Add") return x + in.at(1);
   if (type == "Mul") return x * in.at(1);
   if (type == "Flatten") return x.flatten(1);
-  if (type == "LpNormalization") return x / x.norm(2, 1, true).clamp_min(1e-12);
+  if (type == "LpNormalization") return Unit(x);
   if (type == "Pad") {
     // ONNX lists each axis's start and then each end; LibTorch both of each, last axis first.
     const at::Tensor pads = in.at(1).view({2, -1}).t().flip(0).flatten();
@@ -64,6 +64,8 @@ at::Tensor Apply(const Graph::Node& node, const std::vector<at::Tensor>& in,
 at::Tensor View(std::span<const float> values, const Shape& shape) {
   return at::from_blob(const_cast<float*>(values.data()), std::ssize(values)).view(shape).detach();
 }
+
+at::Tensor Unit(const at::Tensor& rows) { return rows / rows.norm(2, 1, true).clamp_min(1e-12); }
 
 Interpreter::Interpreter(Graph& graph, std::optional<int> layers) : graph_(graph) {
   for (auto& [name, shape, values] : graph.constants()) {

@@ -15,6 +15,9 @@ namespace likeness {
 // A tensor over memory that someone else owns.
 [[nodiscard]] at::Tensor View(std::span<const float> values, const Shape& shape);
 
+// Each row at unit length.
+[[nodiscard]] at::Tensor Unit(const at::Tensor& rows);
+
 // Runs a Graph with LibTorch's operators, so that one description of a network serves both for
 // training and for export. Its tensors are views of the graph's own weights.
 class Interpreter {

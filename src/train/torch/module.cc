@@ -30,8 +30,6 @@ std::span<float> ValuesOf(const at::Tensor& contiguous) {
   return {contiguous.data_ptr<float>(), static_cast<std::size_t>(contiguous.numel())};
 }
 
-at::Tensor Unit(const at::Tensor& rows) { return rows / rows.norm(2, 1, true).clamp_min(1e-12); }
-
 // One field of each item.
 template <class Item>
 at::Tensor Column(const std::vector<Item>& items, std::int64_t Item::* field) {
