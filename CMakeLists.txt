@@ -27,8 +27,8 @@ include(cmake/Packs.cmake)
 
 # For developers; `make test` builds them too, so that they keep compiling.
 add_custom_target(developer_programs DEPENDS likeness_tests)
-foreach(source IN ITEMS bench/asked_rates.cc bench/bare_network.cc bench/site_rates.cc
-                        bench/softmax.cc tools/fit_pack.cc)
+file(GLOB programs CONFIGURE_DEPENDS bench/*.cc tools/*.cc)
+foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE likeness::likeness)

@@ -12,7 +12,7 @@ BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(PATH)
 
-.PHONY: build trainer configure demo test lint format accuracy rates bench door-accuracy door-bench training clean
+.PHONY: build trainer configure demo test lint format accuracy rates bench door-accuracy door-bench training metric metric-speed clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -64,6 +64,14 @@ door-bench: build .deps/peers/ready
 training: trainer
 	cmake --build --preset $(PRESET) --target bare_network softmax
 	python bench/training.py $(BENCH_DATA) --measure "$(MEASURE)"
+
+metric: build
+	cmake --build --preset $(PRESET) --target metric_table
+	build/bin/metric_table "$(SHARED)/data" build/metric.html
+
+metric-speed: build .deps/peers/ready
+	cmake --build --preset $(PRESET) --target fit_metric
+	.deps/peers/bin/python bench/metric_speed.py "$(SHARED)/data" --metric-learn "$(METRIC_LEARN)"
 
 clean:
 	rm -rf build

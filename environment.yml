@@ -20,13 +20,13 @@ dependencies:
   - indicators=2.3
   - libcurl=8
   - libjpeg-turbo=3
-  - libopenblas=*=openmp*  # The other build starts threads that spin in every process.
   - libopencv=4.13.*=headless*
   - libsodium=1.0
   - libvips=8.18
   - mosquitto=2.0
   - nlohmann_json=3.12
   - onnxruntime-cpp=1.24.*=*_cpu
+  - openblas=0.3.*=openmp*  # The other build starts threads that spin in every process.
   - sqlitecpp=3.3
   - tomlplusplus=3
   # Named by the pkg-config files of libvips and GLib

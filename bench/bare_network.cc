@@ -6,6 +6,7 @@
 #include <span>
 
 #include "models/pack.h"
+#include "tool.h"
 #include "train/architectures.h"
 #include "train/learner.h"
 #include "train/mining.h"
@@ -45,17 +46,9 @@ double ImagesPerSecond(const std::string& name, std::size_t steps) {
 }  // namespace likeness
 
 int main(int argc, char** argv) {
-  const std::span arguments(argv, argc);
-  if (arguments.size() != 3) {
-    std::cerr << "usage: bare_network compact|koch|standard STEPS\n";
-    return 2;
-  }
-  try {
-    const double speed = likeness::ImagesPerSecond(arguments[1], std::stoul(arguments[2]));
-    std::cout << R"({"images_per_second": )" << speed << "}\n";
-    return 0;
-  } catch (const std::exception& failure) {
-    std::cerr << "bare_network: " << failure.what() << '\n';
-    return 2;
-  }
+  return likeness::RunTool(
+      argc, argv, "bare_network compact|koch|standard STEPS", 2, [](auto words) {
+        const double speed = likeness::ImagesPerSecond(words[0], std::stoul(words[1]));
+        std::cout << R"({"images_per_second": )" << speed << "}\n";
+      });
 }

@@ -7,11 +7,11 @@
 #include <iostream>
 #include <numeric>
 #include <random>
-#include <span>
 
 #include "core/collect.h"
 #include "core/files.h"
 #include "likeness/engine.h"
+#include "tool.h"
 
 namespace likeness {
 namespace {
@@ -136,16 +136,7 @@ nlohmann::json MeasureSite(const std::string& model, const fs::path& folder) {
 }  // namespace likeness
 
 int main(int argc, char** argv) {
-  const std::span arguments(argv, argc);
-  if (arguments.size() != 3) {
-    std::cerr << "usage: site_rates PACK FOLDER_PER_PERSON\n";
-    return 2;
-  }
-  try {
-    std::cout << likeness::MeasureSite(arguments[1], arguments[2]) << '\n';
-    return 0;
-  } catch (const std::exception& failure) {
-    std::cerr << "site_rates: " << failure.what() << '\n';
-    return 2;
-  }
+  return likeness::RunTool(argc, argv, "site_rates PACK FOLDER_PER_PERSON", 2, [](auto words) {
+    std::cout << likeness::MeasureSite(words[0], words[1]) << '\n';
+  });
 }

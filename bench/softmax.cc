@@ -9,6 +9,7 @@
 #include "engine/parts.h"
 #include "face/tensor.h"
 #include "models/derive.h"
+#include "tool.h"
 #include "train/architectures.h"
 #include "train/augment.h"
 #include "train/learner.h"
@@ -76,16 +77,6 @@ void Report(const std::filesystem::path& orl) {
 }  // namespace likeness
 
 int main(int argc, char** argv) {
-  const std::span arguments(argv, argc);
-  if (arguments.size() != 2) {
-    std::cerr << "usage: softmax DATA/orl\n";
-    return 2;
-  }
-  try {
-    likeness::Report(arguments[1]);
-    return 0;
-  } catch (const std::exception& failure) {
-    std::cerr << "softmax: " << failure.what() << '\n';
-    return 2;
-  }
+  return likeness::RunTool(argc, argv, "softmax DATA/orl", 1,
+                           [](auto words) { likeness::Report(words[0]); });
 }

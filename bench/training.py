@@ -12,35 +12,13 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from common import BIN, Record, run, share, show
+from common import BIN, Folds, Record, read_folds, run, share, show
 from PIL import Image
 
 # LFW's folds share no people. The last two are for testing, and no choice was made on them.
 TRAINING_FOLDS = 8
-
-
-class Pair(NamedTuple):
-    a: Path
-    b: Path
-    same: bool
-
-
-Folds = list[list[Pair]]
-
-
-def read_folds(lfw: Path, images: Path) -> Folds:
-    def photo(name: str, number: str) -> Path:
-        return images / name / f"{name}_{int(number):04}.jpg"
-
-    rows = [line.split() for line in (lfw / "pairs.txt").read_text().splitlines()[1:]]
-    pairs = [
-        Pair(photo(*row[:2]), photo(row[0 if len(row) == 3 else 2], row[-1]), len(row) == 3)
-        for row in rows
-    ]
-    return [list(fold) for fold in itertools.batched(pairs, 600, strict=True)]
 
 
 def photos_of(folds: Folds) -> list[Path]:
@@ -123,7 +101,7 @@ class Bench:
         trained = self.train(method, photos_of(folds[:TRAINING_FOLDS]), *options)
         result = self.evaluate(trained["name"], folds[TRAINING_FOLDS:])
         low, high = result["accuracy_interval"]
-        effort = f"{trained['steps']:,} steps in {trained['seconds']:.0f} s"
+        effort = f"trained for {trained['seconds']:.0f} s"
         show(label, f"{result['accuracy']:.2%} ({low:.1%} to {high:.1%}); {effort}")
         return float(result["accuracy"])
 
@@ -144,6 +122,10 @@ class Bench:
         ):
             self.on_unseen(label, self.lfw, method)
             self.show_rate(self.newest)
+
+    def metric(self) -> None:
+        self.on_unseen("Sub-SML on the default descriptors", self.lfw, "metric")
+        self.show_rate(self.newest)
 
     def show_rate(self, pack: str) -> None:
         """Whether the pack keeps its stated rate: on all pairs of the test folds, and elsewhere."""
@@ -287,6 +269,7 @@ def main() -> None:
         "liveness",
         "speed",
         "softmax",
+        "metric",
     )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)

@@ -10,4 +10,5 @@ dependencies:
   - onnxruntime=*=*_cpu
   - opencv=*=headless*
   - python=3.13  # The newest that all of these are built for.
+  - scikit-learn  # For metric-learn.
   - setuptools<80

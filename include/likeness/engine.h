@@ -32,6 +32,8 @@ struct EngineOptions {
   int threads = 0;
   // How often a stranger may pass one verification or one search. By default the pack's rates.
   std::optional<double> false_accept_rate;
+  // A search names the person with the most of the so many nearest samples that pass its threshold.
+  int neighbours = 1;
 
   // Throws kInvalidArgument, naming the first bad field.
   void Check() const;

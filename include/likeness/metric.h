@@ -54,4 +54,11 @@ struct RawThreshold {
   }
 };
 
+// How a metric is learned from pairs; see metric_learning.h. The first two learn nothing.
+enum class MetricLearner : std::uint8_t { kEuclidean, kCosine, kKissme, kItml, kSubSml };
+
+// The stable spelling, such as "sub-sml". ParseLearner throws kInvalidArgument.
+[[nodiscard]] std::string_view ToString(MetricLearner learner);
+[[nodiscard]] MetricLearner ParseLearner(std::string_view text);
+
 }  // namespace likeness

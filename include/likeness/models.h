@@ -67,8 +67,9 @@ class ModelLibrary {
 
   // Makes a pack of an ONNX embedder of 112 x 112 aligned faces. It finds faces as `standard` does
   // where that is installed, else as `dlib` does.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): it is called for what it does.
   ModelInfo Add(const std::string& name, const std::filesystem::path& onnx,
-                const Preprocessing& preprocessing);
+                const Preprocessing& preprocessing) const;
 
   // Deletes a pack, or what an unfinished training of it has kept.
   void Remove(const std::string& name) const;

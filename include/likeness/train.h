@@ -14,7 +14,7 @@
 // From labelled photos to a model pack; docs/training.md gives the methods and the defaults.
 namespace likeness {
 
-enum class TrainingMethod : std::uint8_t { kSiamese, kTriplet, kLiveness };
+enum class TrainingMethod : std::uint8_t { kSiamese, kTriplet, kLiveness, kMetric };
 enum class Architecture : std::uint8_t { kCompact, kKoch };
 enum class Mining : std::uint8_t { kRandom, kSemiHard, kBatchHard };
 
@@ -44,16 +44,34 @@ struct TrainingRecipe {
   std::optional<int> patience;
 };
 
+// Of kMetric, which takes only `from`, `seed` and `minutes` from the TrainingRecipe. With `from`,
+// the features are that pack's embeddings.
+struct MetricRecipe {
+  MetricLearner learner = MetricLearner::kSubSml;
+  // Such as "lbp" or "sqrt-sift"; by default DefaultDescriptors.
+  std::vector<std::string> descriptors;
+  // Of each one's PCA.
+  int dimensions = 400;
+  bool whiten = false;
+  // Of ITML, and of Sub-SML: see metric_learning.h.
+  std::optional<double> slack_weight;
+  std::optional<double> regularization;
+};
+
+[[nodiscard]] const std::vector<std::string>& DefaultDescriptors();
+
 struct TrainOptions {
   TrainingMethod method = TrainingMethod::kTriplet;
   // Of the new pack.
   std::string name;
   TrainingRecipe recipe;
+  MetricRecipe metric;
   // Goes on from the checkpoint of an unfinished run of this name.
   bool resume = false;
-  // Where a list's photos are; by default beside it.
+  // These two are as in DatasetOptions.
   std::filesystem::path images;
-  // Keeps a frozen twin's embeddings between runs, as in EvaluateOptions.
+  std::filesystem::path labels;
+  // Keeps the embeddings of `from` between runs, as in EvaluateOptions.
   std::filesystem::path cache;
   // These three are as in EngineOptions. Without `from`, the model's detector finds the faces.
   std::string model;
@@ -77,7 +95,7 @@ struct TrainingCheck {
 struct TrainingProgress {
   enum class Stage : std::uint8_t { kFindingFaces, kTraining, kMeasuring };
   Stage stage = Stage::kFindingFaces;
-  // Photos, or steps.
+  // Photos, or steps; for a metric, descriptors.
   std::size_t done = 0;
   std::size_t total = 0;
   // While training.
@@ -103,6 +121,17 @@ struct TrainingSummary {
     // Of the true pairs of the validation and held-out people.
     double true_accepts = 0;
   };
+  struct MetricPart {
+    // Of the descriptor, or the pack.
+    std::string name;
+    // Before and after PCA.
+    int values = 0;
+    int dimensions = 0;
+    // In the fusion, for a score of unit deviation.
+    double weight = 0;
+    int iterations = 0;
+    bool converged = true;
+  };
 
   TrainingMethod method = TrainingMethod::kTriplet;
   ModelInfo pack;
@@ -127,6 +156,9 @@ struct TrainingSummary {
   double images_per_second = 0;
   // Between the outputs of the exported network and LibTorch's. None for a frozen twin.
   std::optional<double> export_difference;
+  // A metric has these two in place of steps and checks.
+  std::vector<MetricPart> parts;
+  std::size_t pairs = 0;
 
   // On the held-out people: the equal error rate; for liveness, the mean of APCER and BPCER. There
   // is no `before` for a network from scratch, or a pack that had no liveness.
@@ -141,9 +173,10 @@ struct TrainingSummary {
 };
 
 // Trains, exports, calibrates and installs a pack. `source` is a folder per person or a list of
-// photos, as for ReadDataset; for liveness, a folder as for EvaluateLiveness. Throws
-// kTrainingUnavailable without LibTorch, and kInvalidData for too few people or photos. After
-// kTrainingDiverged or kInterrupted, the last good checkpoint can be resumed.
+// photos, as for ReadDataset; for a metric, anything that that reads; for liveness, a folder as for
+// EvaluateLiveness. Throws kTrainingUnavailable for a network without LibTorch, and kInvalidData
+// for too few people or photos. After kTrainingDiverged or kInterrupted, the last good checkpoint
+// can be resumed.
 TrainingSummary Train(const std::filesystem::path& source, const TrainOptions& options,
                       const TrainingObserver& observer = {});
 

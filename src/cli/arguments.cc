@@ -163,6 +163,10 @@ class CommandLine {
                              "  likeness identify door.jpg\n  likeness identify photos/ --annotate "
                              "marked/ --json\n  likeness identify lobby.mp4 --liveness");
     identify->add_flag("--liveness", arguments_.liveness, "Give no name to a print or a screen");
+    identify
+        ->add_option("--neighbours", arguments_.engine.neighbours,
+                     "Let the so many nearest samples that pass vote; 1 by default")
+        ->type_name("K");
     identify->add_option("--annotate", arguments_.output_folder, "Save copies with boxes and names")
         ->type_name("DIR");
     for (CLI::App* app : {identify,
@@ -421,34 +425,72 @@ class CommandLine {
 
   CLI::App* AddMethod(CLI::App& train, const char* name, TrainingMethod method, const char* summary,
                       const char* from, const char* examples) {
+    using enum TrainingMethod;
     CLI::App* app = Add(train, name, summary, std::bind_front(RunTrain, method), examples);
-    const bool liveness = method == TrainingMethod::kLiveness;
     TrainingRecipe& recipe = arguments_.recipe;
     const auto option = [&](const char* flag, auto& value, const char* type, const char* help) {
       return app->add_option(flag, value, help)->type_name(type);
     };
-    option("source", arguments_.source, "DIR",
-           liveness ? "Holds live/ and attack/, with 4 people or more in each"
-                    : "As Name/*.jpg, or a CSV of photo,person: 10 people or more")
-        ->required();
+    CLI::Option* source = option("source", arguments_.source, "DIR",
+                                 "As Name/*.jpg, or a CSV of photo,person: 10 people or more")
+                              ->required();
     option("--name", arguments_.name, "PACK", "Of the new pack")->required();
     option("--from", recipe.from, "PACK", from);
     option("--minutes", recipe.minutes, "N", "The most time for training itself");
-    option("--steps", recipe.steps, "N", "By default as many as suit the photos and the time");
     option("--seed", recipe.seed, "N", "1 by default");
+    option("--report", arguments_.report, "FILE.html", "A copy of the page about the run");
+    if (method == kLiveness) {
+      source->description("Holds live/ and attack/, with 4 people or more in each");
+    } else {
+      option("--images", arguments_.dataset.images, "DIR",
+             "Where a list's photos are; by default beside it");
+    }
+    if (method == kMetric) {
+      source->description("As Name/*.jpg, a list of photos or of pairs, or features (.npy or CSV)");
+      return app;
+    }
+    option("--steps", recipe.steps, "N", "By default as many as suit the photos and the time");
     option("--learning-rate", recipe.learning_rate, "RATE", "At its peak");
     option("--patience", recipe.patience, "N",
            "Stop after so many checks with no gain; 8 by default");
     app->add_flag_callback(
         "--no-augment", [&recipe] { recipe.augment = false; }, "Train on the faces as they are");
     app->add_flag("--resume", arguments_.resume, "Go on from the checkpoint of this name");
-    option("--report", arguments_.report, "FILE.html", "A copy of the page with the loss curves");
-    if (liveness) return app;
+    if (method == kLiveness) return app;
     option("--people", recipe.people, "P", "In each batch");
     option("--photos", recipe.photos, "K", "Of each person in a batch");
-    option("--images", arguments_.dataset.images, "DIR",
-           "Where a list's photos are; by default beside it");
     return app;
+  }
+
+  void AddMetric(CLI::App& train) {
+    CLI::App* app =
+        AddMethod(train, "metric", TrainingMethod::kMetric,
+                  "A metric on descriptors or embeddings, with no network",
+                  "Learn on this pack's embeddings; ready features must have come from it",
+                  "  likeness train metric people/ --name classic\n"
+                  "  likeness train metric people/ --name plain --descriptors hsv --learner itml\n"
+                  "  likeness train metric pairs.txt --images lfw/ --name tuned --from dlib\n"
+                  "  likeness train metric faces.npy --labels names.txt --name mine");
+    MetricRecipe& recipe = arguments_.metric_recipe;
+    AddText(app, "--learner", "NAME", "sub-sml (the default), itml, kissme, cosine or euclidean",
+            [&recipe](const std::string& text) { recipe.learner = ParseLearner(text); });
+    app->add_option("--descriptors", recipe.descriptors,
+                    "Of hsv, lbp, tplbp, sift and fine-sift, each also as in sqrt-lbp; by default "
+                    "all five roots")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("A,B")
+        ->excludes("--from");
+    app->add_option("--dimensions", recipe.dimensions, "Of each one's PCA; 400 by default")
+        ->type_name("N");
+    app->add_flag("--whiten", recipe.whiten, "Whitened PCA, which suits features of unlike scales");
+    app->add_option("--slack-weight", recipe.slack_weight, "Of ITML; 1 by default")
+        ->type_name("VALUE");
+    app->add_option("--regularization", recipe.regularization, "Of Sub-SML; 10 by default")
+        ->type_name("VALUE");
+    app->add_option("--labels", arguments_.dataset.labels, "Whose each row of a .npy file is")
+        ->type_name("FILE");
+    app->add_flag("--no-cache", arguments_.no_cache, "Keep none of the embeddings of --from");
   }
 
   void AddTraining() {
@@ -484,6 +526,7 @@ class CommandLine {
     triplet->add_option("--layers", recipe.layers, "Fine-tune only the last so many")
         ->type_name("N");
 
+    AddMetric(train);
     AddMethod(train, "liveness", kLiveness, "A live-or-attack classifier for your own camera",
               "The pack that gets it; by default as for --model",
               "  likeness train liveness frames/ --name site\n"

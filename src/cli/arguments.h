@@ -57,6 +57,7 @@ struct Arguments {
   bool reset = false;
 
   TrainingRecipe recipe;
+  MetricRecipe metric_recipe;
   bool resume = false;
 
   std::string onnx;

@@ -1,6 +1,7 @@
 #include "cli/common.h"
 
 #include <cmath>
+#include <format>
 
 #include "core/files.h"
 
@@ -37,6 +38,15 @@ std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,
   std::filesystem::create_directories(folder);
   WriteFile(file, jpeg, 0600);
   return file;
+}
+
+void CheckReportFile(const std::filesystem::path& file) {
+  if (file.extension() != ".html" && file.extension() != ".htm") {
+    throw Error(
+        ErrorCode::kInvalidArgument,
+        std::format("the report '{}' is a web page. End its name in .html.", file.string()));
+  }
+  std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
 }
 
 double Rounded(double value, int decimals) {

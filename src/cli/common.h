@@ -22,6 +22,9 @@ enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 [[nodiscard]] std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,
                                    const std::string& jpeg);
 
+// Before the long work, so that a report never goes over the user's data.
+void CheckReportFile(const std::filesystem::path& file);
+
 // To so many decimals, so that a float prints short.
 [[nodiscard]] double Rounded(double value, int decimals);
 [[nodiscard]] inline double RoundedScore(float score) { return Rounded(score, 6); }

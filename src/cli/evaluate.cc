@@ -29,16 +29,6 @@ TextTable SuspectTable(const Evaluation& evaluation, const Dataset& dataset) {
   return table;
 }
 
-// Before the long work, and never over the user's data.
-void CheckReportFile(const fs::path& file) {
-  if (file.extension() != ".html" && file.extension() != ".htm") {
-    throw Error(
-        ErrorCode::kInvalidArgument,
-        std::format("the report '{}' is a web page. End its name in .html.", file.string()));
-  }
-  fs::create_directories(fs::absolute(file).parent_path());
-}
-
 }  // namespace
 
 int RunEvaluate(const Arguments& arguments, Console& console) {

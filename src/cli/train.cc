@@ -34,35 +34,54 @@ Json ToJson(const TrainingSummary::Part& part) {
   return {{"people", part.people}, {"photos", part.photos}};
 }
 
-Json ToJson(const TrainingSummary& summary) {
+Json OrNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+Json OfSteps(const TrainingSummary& summary) {
   constexpr std::array kEndings = {"finished", "no_gain", "out_of_time"};
-  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-  Json object = {{"name", summary.pack.name},
-                 {"folder", summary.pack.folder},
-                 {"base", summary.base},
-                 {"error_before", or_null(summary.error_before)},
-                 {"error_after", summary.error_after},
-                 {"worse", summary.worse()},
-                 {"seed", summary.seed},
-                 {"planned_steps", summary.planned_steps},
+  Json object = {{"planned_steps", summary.planned_steps},
                  {"steps", summary.steps},
                  {"best_step", summary.best_step},
                  {"ending", kEndings.at(std::to_underlying(summary.ending))},
-                 {"seconds", Rounded(summary.seconds, 1)},
                  {"images_per_second", Rounded(summary.images_per_second, 1)},
-                 {"export_difference", or_null(summary.export_difference)}};
-  if (summary.calibration) {
-    object.update(cli::ToJson(summary.calibration->threshold));
-    object["true_accept_rate"] = Rounded(summary.calibration->true_accepts, 6);
-  } else {
-    object["keeps_base_liveness"] = summary.keeps_base_liveness;
-  }
+                 {"export_difference", OrNull(summary.export_difference)}};
   for (const auto& [step, training, validation, error] : summary.checks) {
     object["checks"].push_back({{"step", step},
                                 {"training_loss", step == 0 ? Json() : Json(Rounded(training, 6))},
                                 {"validation_loss", Rounded(validation, 6)},
                                 {"validation_error", Rounded(error, 6)}});
   }
+  return object;
+}
+
+Json OfParts(const TrainingSummary& summary) {
+  Json object = {{"pairs", summary.pairs}};
+  for (const auto& [name, values, dimensions, weight, iterations, converged] : summary.parts) {
+    object["parts"].push_back({{"name", name},
+                               {"values", values},
+                               {"dimensions", dimensions},
+                               {"weight", Rounded(weight, 4)},
+                               {"iterations", iterations},
+                               {"converged", converged}});
+  }
+  return object;
+}
+
+Json ToJson(const TrainingSummary& summary) {
+  Json object = {{"name", summary.pack.name},
+                 {"folder", summary.pack.folder},
+                 {"base", summary.base},
+                 {"error_before", OrNull(summary.error_before)},
+                 {"error_after", summary.error_after},
+                 {"worse", summary.worse()},
+                 {"seed", summary.seed},
+                 {"seconds", Rounded(summary.seconds, 1)}};
+  if (summary.calibration) {
+    object.update(cli::ToJson(summary.calibration->threshold));
+    object["true_accept_rate"] = Rounded(summary.calibration->true_accepts, 6);
+  } else {
+    object["keeps_base_liveness"] = summary.keeps_base_liveness;
+  }
+  object.update(summary.parts.empty() ? OfSteps(summary) : OfParts(summary));
   object["training"] = ToJson(summary.training);
   object["validation"] = ToJson(summary.validation);
   object["held_out"] = ToJson(summary.held_out);
@@ -72,13 +91,16 @@ Json ToJson(const TrainingSummary& summary) {
 }  // namespace
 
 int RunTrain(TrainingMethod method, const Arguments& arguments, Console& console) {
+  if (!arguments.report.empty()) CheckReportFile(arguments.report);
   std::atomic<bool> stopped = false;
   const StopOnSignals signals([&] { stopped = true; });
   const TrainOptions options = {.method = method,
                                 .name = arguments.name,
                                 .recipe = arguments.recipe,
+                                .metric = arguments.metric_recipe,
                                 .resume = arguments.resume,
                                 .images = arguments.dataset.images,
+                                .labels = arguments.dataset.labels,
                                 .cache = arguments.no_cache ? "" : DefaultCacheFolder(),
                                 .model = arguments.engine.model,
                                 .threads = arguments.engine.threads};
@@ -96,6 +118,7 @@ int RunTrain(TrainingMethod method, const Arguments& arguments, Console& console
   Lines lines = Headlines(summary);
   lines.push_back("Report: " + report.string());
   lines.push_back("Use it with --model " + summary.pack.name);
+  if (!summary.parts.empty()) lines.append_range(Table(summary).Lines());
   console.Print(object, lines);
   if (!arguments.report.empty()) WriteReport(summary, arguments.report);
   return status;

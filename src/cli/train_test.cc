@@ -8,32 +8,15 @@
 
 #include "image/codec.h"
 #include "likeness/photo.h"
+#include "testing/orl.h"
 #include "testing/photos.h"
 #include "testing/scenes.h"
 
 namespace likeness::test {
 namespace {
 
-fs::path Orl(int person) { return Shared(std::format("data/orl/s{}", person)); }
-
-class Training : public WithProgram {
+class Training : public WithOrl {
  protected:
-  void SetUp() override {
-    REQUIRE_SHARED();
-    fs::create_directory_symlink(BuiltModels() / "standard", Path("models/standard"));
-    // Other tests run beside these, and LibTorch's threads would wait for each other.
-    environment["LIKENESS_THREADS"] = "1";
-  }
-
-  std::string People(const std::string& folder, int first, int last, int photos = 10) {
-    for (int person = first; person <= last; ++person) {
-      for (int i = 1; i <= photos; ++i)
-        Copy(Orl(person) / std::format("{}.pgm", i),
-             std::format("{}/s{}/{}.pgm", folder, person, i));
-    }
-    return folder;
-  }
-
   static Words Train(const std::string& method, const std::string& name, const Words& options) {
     Words words = {"train", method, "people", "--name", name};
     words.append_range(options);

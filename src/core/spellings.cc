@@ -1,4 +1,4 @@
-// The stable spellings of reasons, modes and metrics.
+// The stable spellings of reasons, modes, metrics and learners.
 
 #include <algorithm>
 #include <array>
@@ -19,6 +19,8 @@ constexpr auto kReasons = std::to_array<std::string_view>(
 constexpr auto kModes = std::to_array<std::string_view>({"face", "badge+face", "badge"});
 constexpr auto kMetrics = std::to_array<std::string_view>(
     {"cosine", "cosine_l2", "euclidean", "euclidean_l2", "manhattan", "manhattan_l2"});
+constexpr auto kLearners =
+    std::to_array<std::string_view>({"euclidean", "cosine", "kissme", "itml", "sub-sml"});
 
 template <class Enum>
 Enum Parse(std::string_view text, std::span<const std::string_view> spellings, const char* kind) {
@@ -35,9 +37,15 @@ Enum Parse(std::string_view text, std::span<const std::string_view> spellings, c
 std::string_view ToString(Reason reason) { return kReasons.at(static_cast<std::size_t>(reason)); }
 std::string_view ToString(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
 std::string_view ToString(Metric metric) { return kMetrics.at(static_cast<std::size_t>(metric)); }
+std::string_view ToString(MetricLearner learner) {
+  return kLearners.at(static_cast<std::size_t>(learner));
+}
 
 Reason ParseReason(std::string_view text) { return Parse<Reason>(text, kReasons, "reason"); }
 Mode ParseMode(std::string_view text) { return Parse<Mode>(text, kModes, "mode"); }
 Metric ParseMetric(std::string_view text) { return Parse<Metric>(text, kMetrics, "metric"); }
+MetricLearner ParseLearner(std::string_view text) {
+  return Parse<MetricLearner>(text, kLearners, "learner");
+}
 
 }  // namespace likeness

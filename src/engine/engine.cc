@@ -72,6 +72,10 @@ void EngineOptions::Check() const {
     throw Error(ErrorCode::kInvalidArgument,
                 std::format("threads is {}. Give 1 to 1,024, or 0 for one a core.", threads));
   }
+  if (neighbours < 1 || neighbours > 100) {
+    throw Error(ErrorCode::kInvalidArgument,
+                std::format("the number of neighbours is {}. Give 1 to 100.", neighbours));
+  }
   if (false_accept_rate && !(*false_accept_rate >= 1e-12 && *false_accept_rate <= 0.1)) {
     throw Error(ErrorCode::kInvalidArgument,
                 std::format("the false-accept rate is {}. Give a share from 1e-12 to 0.1, such as "

@@ -9,6 +9,7 @@ Judge::Judge(const Pack& pack) : model_(pack.Info()) {
   comparator_ = scoring.MakeComparator();
   comparator_id_ = scoring.ComparatorId();
   rule_ = scoring.rule;
+  if (rule_) rule_->scale = comparator_->scale();
 }
 
 const ThresholdRule& Judge::rule() const {

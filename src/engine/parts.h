@@ -14,7 +14,7 @@ struct Engine::Parts {
         fallback(is_fallback),
         judge(pack),
         analyzer(pack, options.threads),
-        roster(options.gallery, judge),
+        roster(options.gallery, judge, nullptr, options.neighbours),
         enroller(options.gallery, analyzer, judge, roster, options.threads) {}
 
   EngineOptions options;

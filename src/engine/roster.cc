@@ -16,8 +16,9 @@ std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file, const Mod
                   file.string(), own.name, own.digest, model.name, model.digest));
 }
 
-Roster::Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store)
-    : file_(std::move(file)), judge_(judge), store_(std::move(store)) {}
+Roster::Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store,
+               int neighbours)
+    : file_(std::move(file)), judge_(judge), neighbours_(neighbours), store_(std::move(store)) {}
 
 Store& Roster::store() {
   if (!store_) store_ = OpenStoreFor(file_, judge_.model());
@@ -92,7 +93,12 @@ Roster::Search Roster::Rank(const Rows& features, std::optional<double> rate,
   Refresh();
   const Templates probe = judge_.comparator().Prepare(features, Side::kProbe);
   const std::shared_lock lock(index_mutex_);
-  return {index_.Search(probe, except), ToSearch(rate)};
+  const Threshold threshold = ToSearch(rate);
+  if (neighbours_ > 1 && except.empty()) {
+    if (Ranking voted = index_.Vote(probe, neighbours_, threshold.score); voted.best)
+      return {std::move(voted), threshold};
+  }
+  return {index_.Search(probe, except), threshold};
 }
 
 Finding Roster::Identify(const Rows& features, std::optional<double> rate) {
@@ -105,8 +111,8 @@ Finding Roster::Identify(const Rows& features, std::optional<double> rate) {
   found.closest = Look([&](Store& store) { return store.FindById(best->person); });
   const auto passes = [&](const Candidate& person) { return person.score >= threshold.score; };
   if (!found.closest || !passes(*best)) return found;  // They may have been removed just now.
-  const bool close =
-      runner_up && passes(*runner_up) && best->score - runner_up->score < judge_.rule().ClearLead();
+  const bool close = runner_up && passes(*runner_up) && runner_up->votes == best->votes &&
+                     best->score - runner_up->score < judge_.rule().ClearLead();
   found.reason = close ? Reason::kAmbiguous : Reason::kMatch;
   return found;
 }

@@ -33,8 +33,9 @@ struct Finding {
 // threads.
 class Roster {
  public:
-  // Uses `store` in place of the file, if it is given.
-  Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store = nullptr);
+  // Uses `store` in place of the file, if it is given. `neighbours` is as in EngineOptions.
+  Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store = nullptr,
+         int neighbours = 1);
 
   // Brings the index up to date with the gallery.
   void Refresh();
@@ -75,6 +76,7 @@ class Roster {
 
   std::filesystem::path file_;
   const Judge& judge_;
+  int neighbours_;
 
   std::mutex store_mutex_;  // Taken before `index_mutex_`.
   std::shared_ptr<Store> store_;

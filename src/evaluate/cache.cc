@@ -39,6 +39,7 @@ struct Head {
 std::string KeyOfPack(Manifest manifest) {
   for (const LivenessSpec& view : std::exchange(manifest.liveness, {}))
     manifest.fingerprints.erase(view.file);
+  manifest.fingerprints.erase(kMetricFile);
   manifest.summary.clear();
   manifest.licences.clear();
   return Fingerprint(LIKENESS_VERSION + manifest.ToText());

@@ -60,27 +60,6 @@ People CheckedPeople(const Dataset& dataset, const EvaluateOptions& options) {
   return people;
 }
 
-MainFaces ReadyFaces(const Dataset& dataset) {
-  MainFaces faces = {.plain = ToRows(dataset.embeddings,
-                                     std::ssize(dataset.embeddings) / std::ssize(dataset.items))};
-  for (Eigen::Index i = 0; i < faces.plain.rows(); ++i) {
-    const bool found = !faces.plain.row(i).isZero(0);
-    faces.entries.push_back({found});
-    if (!found) {
-      faces.plain.row(i).setOnes();
-      faces.failures.push_back(
-          {dataset.items[i].photo,
-           {ErrorCode::kNoFace,
-            std::format("embedding {} is empty, and counts as a missed face.", i + 1)}});
-    } else if (!std::isnormal(4 * faces.plain.row(i).squaredNorm())) {
-      Refuse(
-          std::format("embedding {} has values too large or small to compare. Scale them.", i + 1));
-    }
-  }
-  faces.with_mirror = faces.plain;
-  return faces;
-}
-
 // The strictest that the pairs can show of 1e-2 and 1e-3.
 float FixedThreshold(const VerificationRates& rates) {
   return rates.points.at(rates.points.at(1).extrapolated ? 0 : 1).threshold;

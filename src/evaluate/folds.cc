@@ -51,6 +51,8 @@ Estimate Accuracy(const std::vector<ScoredPair>& pairs, std::size_t people, int 
   return WithDoubt(Bootstrap(people, threads, measure).front(), static_cast<double>(people));
 }
 
+}  // namespace
+
 void AddPairs(const People& people, const std::vector<std::uint32_t>& members, int fold,
               std::mt19937& random, std::vector<Dataset::Pair>& pairs) {
   for (std::size_t member = 0; member < members.size(); ++member) {
@@ -69,8 +71,6 @@ void AddPairs(const People& people, const std::vector<std::uint32_t>& members, i
     }
   }
 }
-
-}  // namespace
 
 std::vector<Dataset::Pair> DealPairs(const People& people) {
   std::mt19937 random = SeededRandom();

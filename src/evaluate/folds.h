@@ -16,6 +16,10 @@ struct ScoredPair {
   std::uint32_t b = 0;
 };
 
+// The true pairs of a few photos of each of `members`, who are two or more, and as many false ones.
+void AddPairs(const People& people, const std::vector<std::uint32_t>& members, int fold,
+              std::mt19937& random, std::vector<Dataset::Pair>& pairs);
+
 // As many false pairs as true ones, in up to ten folds that share no people where they are enough.
 [[nodiscard]] std::vector<Dataset::Pair> DealPairs(const People& people);
 

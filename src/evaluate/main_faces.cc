@@ -1,6 +1,7 @@
 #include "evaluate/main_faces.h"
 
 #include <atomic>
+#include <cmath>
 #include <format>
 
 #include "evaluate/cache.h"
@@ -9,6 +10,28 @@ namespace likeness {
 
 Error NoFaceIn(const std::filesystem::path& photo) {
   return {ErrorCode::kNoFace, std::format("no face was found in '{}'.", photo.string())};
+}
+
+MainFaces ReadyFaces(const Dataset& dataset) {
+  MainFaces faces = {.plain = ToRows(dataset.embeddings,
+                                     std::ssize(dataset.embeddings) / std::ssize(dataset.items))};
+  for (Eigen::Index i = 0; i < faces.plain.rows(); ++i) {
+    const bool found = !faces.plain.row(i).isZero(0);
+    faces.entries.push_back({found});
+    if (!found) {
+      faces.plain.row(i).setOnes();
+      faces.failures.push_back(
+          {dataset.items[i].photo,
+           {ErrorCode::kNoFace,
+            std::format("embedding {} is empty, and counts as a missed face.", i + 1)}});
+    } else if (!std::isnormal(4 * faces.plain.row(i).squaredNorm())) {
+      throw Error(
+          ErrorCode::kInvalidData,
+          std::format("embedding {} has values too large or small to compare. Scale them.", i + 1));
+    }
+  }
+  faces.with_mirror = faces.plain;
+  return faces;
 }
 
 MainFaces EmbedMainFaces(const Engine& engine, std::span<const std::filesystem::path> photos,

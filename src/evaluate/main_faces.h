@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "likeness/dataset.h"
 #include "likeness/engine.h"
 #include "likeness/parallel.h"
 #include "match/comparator.h"
@@ -27,6 +28,9 @@ struct MainFaces {
 };
 
 [[nodiscard]] Error NoFaceIn(const std::filesystem::path& photo);
+
+// Of a data set that has embeddings. Throws kInvalidData.
+[[nodiscard]] MainFaces ReadyFaces(const Dataset& dataset);
 
 // `cache` is a folder, or empty.
 [[nodiscard]] MainFaces EmbedMainFaces(const Engine& engine,

@@ -2,17 +2,17 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include <functional>
 #include <vector>
 
 #include "image/picture.h"
 #include "models/pack.h"
-#include "network/network.h"
 
 namespace likeness {
 
 [[nodiscard]] Landmarks PatternOf(const AlignmentSpec& alignment);
 
-// Turns a face into features with a pack's network. Safe on several threads.
+// Turns a face into features with a pack's network, or its descriptors. Safe on several threads.
 class Embedder {
  public:
   explicit Embedder(const Pack& pack);
@@ -34,11 +34,12 @@ class Embedder {
                                              const std::vector<float>& embedding) const;
 
  private:
-  EmbedderSpec spec_;
+  int dimensions_;
   int side_;
   Landmarks pattern_;
-  Network network_;
-  Shape shape_;
+  std::function<std::vector<float>(const cv::Mat& aligned)> features_;
+  // Whether a mirror image has the same features.
+  bool symmetric_;
 };
 
 }  // namespace likeness

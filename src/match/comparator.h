@@ -1,19 +1,14 @@
 #pragma once
 
-#include <Eigen/Core>
-
 #include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "likeness/metric.h"
+#include "likeness/metric_learning.h"
 #include "match/score_scale.h"
 
 namespace likeness {
-
-// One row for each face.
-using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // What two vectors add to a score: their dot product, or the negative of their distance.
 enum class Kernel : std::uint8_t { kDot, kEuclidean, kManhattan };

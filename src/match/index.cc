@@ -1,6 +1,8 @@
 #include "match/index.h"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 #include <utility>
 
 namespace likeness {
@@ -37,14 +39,35 @@ void Index::Remove(People::iterator person) {
   rows_of_.erase(person);
 }
 
-Ranking Index::Search(const Templates& probe, const std::string& except) const {
-  if (owners_.empty()) return {};
+Rows Index::Scores(const Templates& probe) const {
   const Eigen::Index count = std::ssize(owners_);
-  const Rows scores =
-      Score(probe, Eigen::Map<const Rows>(vectors_.data(), count, probe.vectors.cols()),
-            Eigen::Map<const Eigen::VectorXf>(biases_.data(), count));
+  return Score(probe, Eigen::Map<const Rows>(vectors_.data(), count, probe.vectors.cols()),
+               Eigen::Map<const Eigen::VectorXf>(biases_.data(), count));
+}
+
+Ranking Index::Vote(const Templates& probe, int neighbours, float threshold) const {
+  const Rows scores = Scores(probe);
+  std::vector<std::pair<float, const std::string*>> passing;
+  for (Eigen::Index row = 0; row < scores.size(); ++row) {
+    if (scores(0, row) >= threshold) passing.emplace_back(scores(0, row), &owners_[row]->first);
+  }
+  std::ranges::stable_sort(passing, std::greater(), [](const auto& one) { return one.first; });
+  std::vector<Candidate> people;
+  for (const auto [score, person] : passing | std::views::take(neighbours)) {
+    const auto known = std::ranges::find(people, *person, &Candidate::person);
+    ++(known == people.end() ? people.emplace_back(*person, score) : *known).votes;
+  }
+  std::ranges::stable_sort(people, std::greater(), &Candidate::votes);
   Ranking ranking;
-  for (Eigen::Index row = 0; row < count; ++row) {
+  if (!people.empty()) ranking.best = people[0];
+  if (people.size() > 1) ranking.runner_up = people[1];
+  return ranking;
+}
+
+Ranking Index::Search(const Templates& probe, const std::string& except) const {
+  const Rows scores = Scores(probe);
+  Ranking ranking;
+  for (Eigen::Index row = 0; row < scores.size(); ++row) {
     const float score = scores(0, row);
     if (ranking.runner_up && score <= ranking.runner_up->score) continue;
     const std::string& person = owners_[row]->first;

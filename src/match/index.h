@@ -13,6 +13,7 @@ namespace likeness {
 struct Candidate {
   std::string person;
   float score = 0;  // Of their best sample.
+  int votes = 0;
 };
 
 struct Ranking {
@@ -31,11 +32,16 @@ class Index {
 
   // For one probe, among everyone but `except`.
   [[nodiscard]] Ranking Search(const Templates& probe, const std::string& except = {}) const;
+  // The same by the votes of the `neighbours` best samples that reach `threshold`, and then by
+  // score.
+  [[nodiscard]] Ranking Vote(const Templates& probe, int neighbours, float threshold) const;
 
  private:
   using People = std::unordered_map<std::string, std::vector<std::size_t>>;
 
   void Remove(People::iterator person);
+  // One for each row.
+  [[nodiscard]] Rows Scores(const Templates& probe) const;
 
   People rows_of_;
   std::vector<People::value_type*> owners_;  // These three have an entry for each row.

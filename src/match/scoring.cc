@@ -5,14 +5,19 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <functional>
+#include <ranges>
+#include <utility>
 
 #include "core/digest.h"
+#include "match/learned.h"
 
 namespace likeness {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cohort, centre, members, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PlainCosine, stretched)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SiameseHead, weights, bias, unit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Learned, ceiling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spread, mean, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImpostorCurve, scores, tail_per_decade, spread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThresholdRule, curve, verify_rate, verify_margin, search_margin)
@@ -22,12 +27,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SiteCalibration, curve, supported_rate, peopl
 namespace {
 
 // In the order of Scoring::comparator's alternatives.
-constexpr std::array kKinds = {"cosine", "cohort", "siamese"};
+constexpr std::array kKinds = {"cosine", "cohort", "siamese", "learned"};
 
 bool IsSound(const PlainCosine& /*cosine*/, std::size_t /*dimensions*/) { return true; }
 
 bool IsSound(const SiameseHead& head, std::size_t dimensions) {
   return head.weights.size() == dimensions && std::ranges::min(head.weights) >= 0;
+}
+
+bool IsSound(const Learned& learned, std::size_t dimensions) {
+  const auto columns = learned.model->parts | std::views::transform(&MetricModel::Part::columns);
+  return std::cmp_equal(std::ranges::fold_left(columns, 0, std::plus()), dimensions);
 }
 
 bool IsSound(const Cohort& cohort, std::size_t dimensions) {
@@ -54,6 +64,10 @@ std::unique_ptr<Comparator> Make(const SiameseHead& head) {
   return std::make_unique<WeightedL1>(head);
 }
 
+std::unique_ptr<Comparator> Make(const Learned& learned) {
+  return std::make_unique<Quadratic>(*learned.model, ScoreScale{learned.ceiling});
+}
+
 std::unique_ptr<Comparator> Make(const Cohort& cohort) {
   const Eigen::Index dimensions = std::ssize(cohort.centre);
   Rows members(cohort.members.size(), dimensions);
@@ -73,6 +87,8 @@ std::string IdOf(const SiameseHead& head) {
   return Fingerprint(std::format("{} {} {}", head.unit, head.bias, BytesOf(head.weights)));
 }
 
+std::string IdOf(const Learned& learned) { return learned.fingerprint; }
+
 std::string IdOf(const Cohort& cohort) {
   std::string all = std::format("{} {}", cohort.neighbours, BytesOf(cohort.centre));
   for (const std::vector<float>& member : cohort.members) all += BytesOf(member);
@@ -86,6 +102,11 @@ void Round(nlohmann::json& json) {
 }
 
 }  // namespace
+
+Learned Learned::Of(const Pack& pack, float ceiling) {
+  return {std::make_shared<MetricModel>(ParseMetricModel(pack.Read(kMetricFile))),
+          pack.manifest().fingerprints.at(kMetricFile), ceiling};
+}
 
 Scoring Scoring::Load(const Pack& pack) {
   const std::optional<std::string> text = pack.ReadScoring();
@@ -107,14 +128,15 @@ Scoring Scoring::Load(const Pack& pack) {
       scoring.comparator = comparator.get<Cohort>();
     } else if (kind == "siamese") {
       scoring.comparator = comparator.get<SiameseHead>();
+    } else if (kind == "learned") {
+      scoring.comparator = Learned::Of(pack, comparator.at("ceiling"));
     } else {
       throw unusable("its comparator is not known");
     }
     const auto sound = [&](const auto& one) { return IsSound(one, info.dimensions); };
-    ThresholdRule& rule = scoring.rule.emplace(json.at("calibration").get<ThresholdRule>());
+    const ThresholdRule& rule = scoring.rule.emplace(json.at("calibration").get<ThresholdRule>());
     if (!IsSound(rule) || !std::visit(sound, scoring.comparator))
       throw unusable("its values are out of range");
-    rule.scale = scoring.MakeComparator()->scale();
     return scoring;
   } catch (const nlohmann::json::exception& failure) {
     throw unusable(failure.what());
@@ -126,8 +148,8 @@ void Scoring::Save(const ModelInfo& pack) const {
   if (rule) json["calibration"] = *rule;
   std::visit([&](const auto& one) { json["comparator"] = one; }, comparator);
   json["comparator"]["kind"] = kKinds.at(comparator.index());
-  // A head's weights may be tiny, and its bias is the ceiling that the calibration counts from.
-  Round(std::holds_alternative<SiameseHead>(comparator) ? json["calibration"] : json);
+  // What is learned may be tiny, or the ceiling that the calibration counts from.
+  Round(std::holds_alternative<Cohort>(comparator) ? json : json["calibration"]);
   WriteFile(pack.folder / kScoringFile, json.dump() + "\n");
 }
 

@@ -23,9 +23,19 @@ struct PlainCosine {
   bool stretched = false;
 };
 
+// A MetricModel, which is in the pack's kMetricFile.
+struct Learned {
+  std::shared_ptr<const MetricModel> model;
+  std::string fingerprint;
+  float ceiling = 0;
+
+  // Throws kInvalidModel.
+  [[nodiscard]] static Learned Of(const Pack& pack, float ceiling);
+};
+
 // A pack's scoring.json: a comparator, and the calibration that belongs to it.
 struct Scoring {
-  std::variant<PlainCosine, Cohort, SiameseHead> comparator;
+  std::variant<PlainCosine, Cohort, SiameseHead, Learned> comparator;
   std::optional<ThresholdRule> rule;
 
   // Throws kInvalidModel.

@@ -20,8 +20,10 @@ Manifest WithOtherEmbedder(Manifest base, int side, const Preprocessing& preproc
   const double scale = static_cast<double>(side) / base.alignment.size;
   for (auto& [x, y] : base.alignment.points) std::tie(x, y) = std::pair(x * scale, y * scale);
   base.alignment.size = side;
+  base.descriptors.clear();
+  base.fingerprints.erase(kMetricFile);
   base.embedder = {
-      .file = base.embedder.file, .preprocessing = preprocessing, .dimensions = dimensions};
+      .file = "embedder.onnx", .preprocessing = preprocessing, .dimensions = dimensions};
   std::erase_if(base.licences,
                 [](const Licence& terms) { return terms.part.starts_with("embedder"); });
   return base;
@@ -30,7 +32,9 @@ Manifest WithOtherEmbedder(Manifest base, int side, const Preprocessing& preproc
 Pack Derive(const Pack& base, const std::filesystem::path& folder, Manifest manifest,
             const std::map<std::string, std::string_view>& files) {
   std::vector<std::string> names = manifest.detector.files;
-  names.push_back(manifest.embedder.file);
+  if (!manifest.embedder.file.empty()) names.push_back(manifest.embedder.file);
+  if (files.contains(kMetricFile) || manifest.fingerprints.contains(kMetricFile))
+    names.emplace_back(kMetricFile);
   for (const LivenessSpec& view : manifest.liveness) names.push_back(view.file);
   manifest.fingerprints.clear();
   PackWriter writer(folder, std::move(manifest));

@@ -139,9 +139,8 @@ fs::path ModelLibrary::WorkshopFor(const std::string& name) const {
   return folders_.front() / kWorkshops / name;
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes what the library holds.
 ModelInfo ModelLibrary::Add(const std::string& name, const fs::path& onnx,
-                            const Preprocessing& preprocessing) {
+                            const Preprocessing& preprocessing) const {
   const fs::path place = PlaceFor(name);
   preprocessing.Check();
   const std::string weights = ReadFile(onnx, ErrorCode::kInvalidModel);

@@ -57,6 +57,7 @@ Manifest Manifest::Parse(const std::string& text, const std::string& origin) {
                               origin, format, kFormat));
     }
     auto manifest = json.get<Manifest>();
+    manifest.descriptors = json.value("descriptors", manifest.descriptors);
     // The catalogue's manifests have no digest until they are installed.
     if (json.value("digest", manifest.Digest()) != manifest.Digest()) {
       throw unusable("its weights, alignment or preprocessing were changed after it was installed");
@@ -69,6 +70,7 @@ Manifest Manifest::Parse(const std::string& text, const std::string& origin) {
 
 std::string Manifest::ToText() const {
   nlohmann::json json = *this;
+  if (!descriptors.empty()) json["descriptors"] = descriptors;
   json["format"] = kFormat;
   json["digest"] = Digest();
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";

@@ -21,6 +21,7 @@ struct AlignmentSpec {
 };
 
 struct EmbedderSpec {
+  // A network; with descriptors, their PCA. Empty in a pack for ready features.
   std::string file;
   // SHA-256 of the weights as published, which stays the same however they are converted.
   std::string weights;
@@ -41,6 +42,8 @@ struct Manifest {
   DetectorSpec detector;
   AlignmentSpec alignment;
   EmbedderSpec embedder;
+  // Hand-crafted ones, in place of a network.
+  std::vector<std::string> descriptors;
   std::vector<LivenessSpec> liveness;
   std::vector<Licence> licences;
   std::map<std::string, std::string> fingerprints;  // By file name.

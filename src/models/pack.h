@@ -12,6 +12,8 @@ namespace likeness {
 inline constexpr const char* kManifestFile = "manifest.json";
 // The comparator and its calibration. A pack without it compares by cosine and cannot decide.
 inline constexpr const char* kScoringFile = "scoring.json";
+// The matrices of a learned comparator.
+inline constexpr const char* kMetricFile = "metric.bin";
 
 // A pack's folder, which gives the pack its name. Faults are thrown as kInvalidModel.
 class Pack {

@@ -33,6 +33,13 @@ std::string Steps(const TrainingSummary& summary) {
                      summary.planned_steps);
 }
 
+std::string Pairs(const TrainingSummary& summary) {
+  const bool converged =
+      std::ranges::all_of(summary.parts, &TrainingSummary::MetricPart::converged);
+  return std::format("Fitted on {} in {:.0f} s{}", Count(summary.pairs, "pair"), summary.seconds,
+                     converged ? "" : ", and stopped before it had converged");
+}
+
 std::string Result(const TrainingSummary& summary) {
   const std::string measure =
       std::format("{} on the held-out people:",
@@ -79,7 +86,7 @@ std::vector<std::string> Headlines(const TrainingSummary& summary) {
       std::format("Trained {}: {}", summary.pack.name, summary.pack.summary),
       std::format("Training: {}. Validation: {}. Held out: {}", People(summary.training),
                   People(summary.validation), People(summary.held_out)),
-      Steps(summary), Result(summary)};
+      summary.parts.empty() ? Steps(summary) : Pairs(summary), Result(summary)};
   if (const auto& calibration = summary.calibration) {
     lines.push_back(
         std::format("Calibrated: {}. {} of true pairs pass{}", Describe(calibration->threshold),
@@ -96,15 +103,28 @@ std::vector<std::string> Headlines(const TrainingSummary& summary) {
   return lines;
 }
 
-void WriteReport(const TrainingSummary& summary, const std::filesystem::path& file) {
+TextTable Table(const TrainingSummary& summary) {
+  if (!summary.parts.empty()) {
+    TextTable table = {"Parts", {"Features", "Values", "After PCA", "Iterations", "Weight"}};
+    for (const auto& [name, values, dimensions, weight, iterations, converged] : summary.parts) {
+      table.rows.push_back({name, Count(values, ""), Count(dimensions, ""), Count(iterations, ""),
+                            std::format("{:.2f}", weight)});
+    }
+    return table;
+  }
   TextTable table = {"Checks", {"Step", "Training loss", "Validation loss", "Validation error"}};
   for (const auto& [step, training, validation, error] : summary.checks) {
     table.rows.push_back({Count(step, ""), step == 0 ? "-" : std::format("{:.4f}", training),
                           std::format("{:.4f}", validation), Percent(error)});
   }
+  return table;
+}
+
+void WriteReport(const TrainingSummary& summary, const std::filesystem::path& file) {
   WriteFile(file,
             std::format("{}<div class=\"charts\">{}</div>\n{}</html>\n",
-                        PageStart("Training", Headlines(summary)), Curves(summary), ToHtml(table)));
+                        PageStart("Training", Headlines(summary)),
+                        summary.checks.empty() ? "" : Curves(summary), ToHtml(Table(summary))));
 }
 
 }  // namespace likeness

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
+
+#include "core/phrases.h"
 
 namespace likeness {
 namespace {
@@ -35,6 +38,24 @@ Cast::Cast(std::span<const std::string> people, const std::function<bool(std::si
     if (!member.faces.empty()) training.push_back(std::move(member));
   }
   std::ranges::shuffle(training, RandomFor(seed, Purpose::kSplit));
+}
+
+Cast Cast::ForPairs(const Job& job, const std::function<bool(std::size_t)>& found,
+                    std::size_t missed) {
+  constexpr std::size_t kFewestPeople = 10;
+  constexpr std::size_t kFewestSetAside = 3;
+  const auto has_pair = [](const Member& member) { return member.faces.size() >= 2; };
+  Cast cast(job.data.people, found, job.seed());
+  if (const std::size_t able = std::ranges::count_if(cast.training, has_pair);
+      able < kFewestPeople) {
+    throw Error(ErrorCode::kInvalidData,
+                std::format("training needs {} people with 2 photos or more, and there are {}; {} "
+                            "had no face or could not be read. Add people or photos, as "
+                            "Name/*.jpg. To recognise a few people, `likeness enroll` is enough.",
+                            kFewestPeople, able, Count(missed, "photo")));
+  }
+  cast.SetAside(has_pair, kFewestSetAside);
+  return cast;
 }
 
 void Cast::SetAside(const std::function<bool(const Member&)>& wanted, std::size_t fewest) {

@@ -29,6 +29,11 @@ struct Cast {
   Cast(std::span<const std::string> people, const std::function<bool(std::size_t)>& found,
        int seed);
 
+  // For learning who is who, where `missed` photos had no face. Throws kInvalidData if too few
+  // people have two faces.
+  [[nodiscard]] static Cast ForPairs(const Job& job, const std::function<bool(std::size_t)>& found,
+                                     std::size_t missed);
+
   // Moves people out of training until each other part has its share of those who are `wanted`:
   // 15%, but at least `fewest`.
   void SetAside(const std::function<bool(const Member&)>& wanted, std::size_t fewest);

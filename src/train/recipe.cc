@@ -2,8 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <format>
+
+#include "face/descriptors.h"
 
 namespace likeness {
 namespace {
@@ -36,6 +39,26 @@ void RequireWithin(const char* option, std::optional<T> value, T least, T most) 
           std::format("{} is out of range. Give {} to {}.", option, least, most));
 }
 
+void CheckMetric(const TrainOptions& options) {
+  const MetricRecipe& metric = options.metric;
+  ForEachField(options.recipe, [](std::string_view option, const auto& value, bool /*may_change*/) {
+    Require(!value || option == "--from" || option == "--seed" || option == "--minutes",
+            std::format("{} is for networks. Leave it out.", option));
+  });
+  Require(!options.resume, "a metric is fitted in one go, and has no checkpoint to resume.");
+  RequireWithin("--dimensions", std::optional(metric.dimensions), 1, 4096);
+  Require(!metric.slack_weight || metric.learner == MetricLearner::kItml,
+          "--slack-weight is for ITML. Add --learner itml.");
+  Require(!metric.regularization || metric.learner == MetricLearner::kSubSml,
+          "--regularization is for Sub-SML. Leave it out.");
+  OptionsOf(metric).Check();
+  for (const std::string& name : metric.descriptors) {
+    std::ignore = DescriptorSize(name);
+    Require(std::ranges::count(metric.descriptors, name) == 1,
+            std::format("the descriptor '{}' is named twice. Remove one.", name));
+  }
+}
+
 }  // namespace
 
 void TrainOptions::Check() const {
@@ -59,6 +82,14 @@ void TrainOptions::Check() const {
           "--mining and --margin are for triplets. Leave them out.");
   Require(method == kLiveness ? !recipe.people && !recipe.photos : !recipe.alone,
           "--alone is for liveness, and --people and --photos are not. Leave it out.");
+  if (method == kMetric) CheckMetric(*this);
+}
+
+MetricOptions OptionsOf(const MetricRecipe& recipe) {
+  MetricOptions options = {recipe.learner};
+  if (recipe.slack_weight) options.itml.slack_weight = *recipe.slack_weight;
+  if (recipe.regularization) options.sub_sml.regularization = *recipe.regularization;
+  return options;
 }
 
 nlohmann::json ToJson(const TrainingRecipe& recipe) {

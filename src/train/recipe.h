@@ -2,9 +2,12 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "likeness/metric_learning.h"
 #include "likeness/train.h"
 
 namespace likeness {
+
+[[nodiscard]] MetricOptions OptionsOf(const MetricRecipe& recipe);
 
 // The fields that are set, each under its option's name.
 [[nodiscard]] nlohmann::json ToJson(const TrainingRecipe& recipe);

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <functional>
 #include <ranges>
 
 #include "core/digest.h"
 #include "core/phrases.h"
 #include "core/thinned.h"
-#include "evaluate/calibration.h"
 #include "likeness/evaluate.h"
 #include "match/scoring.h"
 #include "models/derive.h"
+#include "train/calibration.h"
 #include "train/cast.h"
 #include "train/mining.h"
 #include "train/twin.h"
@@ -21,27 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// People with two faces or more.
-constexpr std::size_t kFewestPeople = 10;
-constexpr std::size_t kFewestSetAside = 3;
 constexpr std::size_t kLargestBatch = 256;  // Fine-tuning takes 30 MB for each.
 constexpr std::size_t kExamFaces = 240;
-
-bool HasPair(const Cast::Member& member) { return member.faces.size() >= 2; }
-
-Cast Deal(const Job& job, const Twin& twin) {
-  Cast cast(job.data.people, [&](std::size_t photo) { return twin.Has(photo); }, job.seed());
-  if (const std::size_t able = std::ranges::count_if(cast.training, HasPair);
-      able < kFewestPeople) {
-    throw Error(ErrorCode::kInvalidData,
-                std::format("training needs {} people with 2 photos or more, and there are {}; {} "
-                            "had no face or could not be read. Add people or photos, as "
-                            "Name/*.jpg. To recognise a few people, `likeness enroll` is enough.",
-                            kFewestPeople, able, Count(twin.failures().size(), "photo")));
-  }
-  cast.SetAside(HasPair, kFewestSetAside);
-  return cast;
-}
 
 Sampler SamplerOf(const Job& job, const Cast& cast, const Twin::Defaults& defaults) {
   const TrainingRecipe& recipe = job.options.recipe;
@@ -72,7 +54,8 @@ class Recognition final : public Course {
       : job_(job),
         recipe_(job.options.recipe),
         twin_(Twin::Prepare(job)),
-        cast_(Deal(job, *twin_)),
+        cast_(Cast::ForPairs(job, std::bind_front(&Twin::Has, twin_.get()),
+                             twin_->failures().size())),
         sampler_(SamplerOf(job, cast_, twin_->defaults())) {}
 
   [[nodiscard]] Student Untrained() const override { return twin_->Untrained(); }
@@ -126,6 +109,7 @@ class Recognition final : public Course {
     summary.failures = twin_->failures();
     Manifest manifest = twin_->manifest();
     manifest.summary = Summary();
+    manifest.fingerprints.erase(kMetricFile);
     manifest.licences.push_back(
         {frozen() ? "head: trained here" : "embedder: trained here", "its trainer's",
          std::format("{} of {}", Count(summary.training.photos, "photo"),
@@ -136,7 +120,11 @@ class Recognition final : public Course {
       files[manifest.embedder.file] = onnx;
     }
     Derive(Pack(job_.base.model().folder), folder, manifest, files);
-    summary.calibration = Calibrate(job_.Open(folder), ScoringOf(student));
+    std::vector<PersonPhotos> unseen = PhotosOf(cast_.validation);
+    unseen.append_range(PhotosOf(cast_.held_out));
+    summary.calibration =
+        CalibratePack(Pack(folder).Info(), ScoringOf(student),
+                      EmbedCrowd(job_.Open(folder), unseen, job_.measuring, Cache()));
     summary.error_after = HeldOutError(job_.Open(folder));
     if (recipe_.from) summary.error_before = HeldOutError(job_.base);
   }
@@ -164,22 +152,6 @@ class Recognition final : public Course {
         people.back().photos.push_back(job_.data.photos[photo]);
     }
     return SampleCrowd(people);
-  }
-
-  // On everyone whom the weights never saw.
-  [[nodiscard]] TrainingSummary::Calibration Calibrate(const Engine& engine,
-                                                       Scoring scoring) const {
-    std::vector<PersonPhotos> people = PhotosOf(cast_.validation);
-    people.append_range(PhotosOf(cast_.held_out));
-    const CrowdScores scores(*scoring.MakeComparator(),
-                             EmbedCrowd(engine, people, job_.measuring, Cache()),
-                             CrowdScores::kFewestPeople);
-    ThresholdRule& rule = scoring.rule.emplace(scores.FitRule(kUsualVerifyRate));
-    // A pack that is of too little use at the usual rate gets one ten times laxer, as dlib has.
-    if (!(scores.Accepted(rule.ToVerify({}).score) >= kAcceptedAtADoor)) rule.verify_rate *= 10;
-    scoring.Save(engine.model());
-    const Threshold threshold = rule.ToVerify({});
-    return {threshold, scores.Accepted(threshold.score)};
   }
 
   [[nodiscard]] double HeldOutError(const Engine& engine) const {

@@ -8,10 +8,12 @@
 
 #include "core/digest.h"
 #include "evaluate/liveness.h"
+#include "evaluate/people.h"
 #include "likeness/dataset.h"
 #include "models/pack.h"
 #include "network/network.h"
 #include "train/loop.h"
+#include "train/metric.h"
 #include "train/recipe.h"
 
 namespace likeness {
@@ -22,14 +24,22 @@ using Stage = TrainingProgress::Stage;
 
 constexpr double kExportTolerance = 1e-4;
 
-LabelledPhotos ReadPeople(const fs::path& source, const fs::path& images) {
-  const Dataset dataset = ReadDataset(source, {.images = images});
+// In a list of pairs that names nobody, true pairs tell who is who.
+LabelledPhotos Labelled(const Dataset& dataset) {
+  const People people = People::Of(dataset);
   LabelledPhotos data;
-  for (const Dataset::Item& item : dataset.items) {
+  for (const auto& [item, number] : std::views::zip(dataset.items, people.of)) {
+    const Dataset::Item& first = dataset.items[people.items[number].front()];
     data.photos.push_back(item.photo);
-    data.people.push_back(item.person);
+    data.people.push_back(first.person.empty() ? first.photo.string() : first.person);
   }
-  if (dataset.embeddings.empty() && !std::ranges::contains(data.people, "")) return data;
+  return data;
+}
+
+void RequireNamedPhotos(const Dataset& dataset, const fs::path& source) {
+  if (dataset.embeddings.empty() &&
+      !std::ranges::contains(dataset.items, "", &Dataset::Item::person))
+    return;
   throw Error(ErrorCode::kInvalidData,
               std::format("'{}' does not give photos with their people's names. Give a folder of "
                           "Name/*.jpg, or a CSV of photo,person.",
@@ -102,53 +112,34 @@ double ExportDifference(const std::string& onnx, const Shape& shape, Learner& le
                           worst));
 }
 
-}  // namespace
+Progress ProgressOf(Stage stage, const TrainingObserver& observe, const Workshop& workshop) {
+  return [&, stage](std::size_t done, std::size_t total) {
+    if (observe({stage, done, total})) return;
+    throw Error(ErrorCode::kInterrupted, workshop.HasCheckpoint()
+                                             ? "stopped. Repeat the command with --resume to go on."
+                                             : "stopped before there was anything to keep.");
+  };
+}
 
-TrainingSummary Train(const fs::path& source, const TrainOptions& options,
-                      const TrainingObserver& observer) {
-  options.Check();
-  const ModelLibrary library(options.models_folder);
-  const fs::path place = library.PlaceFor(options.name);
-  Torch& torch = Torch::Load();
-  const Workshop workshop(library.WorkshopFor(options.name));
-  TrainOptions settled = options;
-  const nlohmann::json saved = Resume(workshop, settled);
-
-  const bool liveness = settled.method == TrainingMethod::kLiveness;
-  const LabelledPhotos data = liveness ? ReadLiveness(source) : ReadPeople(source, settled.images);
-  const Engine base({.model = settled.recipe.from.value_or(settled.model),
-                     .models_folder = settled.models_folder,
-                     .threads = settled.threads});
-  const nlohmann::json notes = {{"method", settled.method},
-                                {"recipe", ToJson(settled.recipe)},
-                                {"model", base.model().name},
-                                {"data", FingerprintOf(data, base)}};
-  if (settled.resume && saved.at("data") != notes.at("data")) {
+TrainingSummary TrainNetwork(const Job& job, const Workshop& workshop, const nlohmann::json& saved,
+                             const TrainingObserver& observe, const fs::path& folder) {
+  const TrainOptions& options = job.options;
+  const std::string& base = job.base.model().name;
+  const nlohmann::json notes = {{"method", options.method},
+                                {"recipe", ToJson(options.recipe)},
+                                {"model", base},
+                                {"data", FingerprintOf(job.data, job.base)}};
+  if (options.resume && saved.at("data") != notes.at("data")) {
     throw Error(ErrorCode::kInvalidData,
                 std::format("the photos or the pack '{}' are not as they were when the run began. "
                             "Put them back, or run `likeness models remove {}` and train again.",
-                            base.model().name, settled.name));
+                            base, options.name));
   }
-
-  const TrainingObserver observe =
-      observer ? observer : [](const TrainingProgress& /*progress*/) { return true; };
-  const auto progress = [&](Stage stage) {
-    return [&, stage](std::size_t done, std::size_t total) {
-      if (observe({stage, done, total})) return;
-      throw Error(ErrorCode::kInterrupted,
-                  workshop.HasCheckpoint() ? "stopped. Repeat the command with --resume to go on."
-                                           : "stopped before training began. Nothing was kept.");
-    };
-  };
-  const Job job = {settled,
-                   data,
-                   base,
-                   workshop.folder(),
-                   progress(Stage::kFindingFaces),
-                   progress(Stage::kMeasuring)};
-  const std::unique_ptr<Course> course = liveness ? PrepareLiveness(job) : PrepareRecognition(job);
+  Torch& torch = Torch::Load();
+  const std::unique_ptr<Course> course =
+      options.method == TrainingMethod::kLiveness ? PrepareLiveness(job) : PrepareRecognition(job);
   Student student = course->Untrained();
-  const std::unique_ptr<Learner> learner = torch.Teach(student, settled.threads);
+  const std::unique_ptr<Learner> learner = torch.Teach(student, options.threads);
   TrainingSummary summary = RunLoop(job, *course, student, *learner, workshop, notes, observe);
 
   const std::string onnx = student.network.ToOnnx();
@@ -156,13 +147,49 @@ TrainingSummary Train(const fs::path& source, const TrainOptions& options,
     summary.export_difference =
         ExportDifference(onnx, student.network.input(), *learner, course->Exam());
   }
+  course->Deliver(student, onnx, folder, summary);
+  return summary;
+}
+
+}  // namespace
+
+TrainingSummary Train(const fs::path& source, const TrainOptions& options,
+                      const TrainingObserver& observer) {
+  options.Check();
+  const ModelLibrary library(options.models_folder);
+  const fs::path place = library.PlaceFor(options.name);
+  const Workshop workshop(library.WorkshopFor(options.name));
+  TrainOptions settled = options;
+  const nlohmann::json saved = Resume(workshop, settled);
+
+  const bool liveness = options.method == TrainingMethod::kLiveness;
+  const bool metric = options.method == TrainingMethod::kMetric;
+  const Dataset dataset =
+      liveness ? Dataset() : ReadDataset(source, {options.images, options.labels});
+  if (!metric) RequireNamedPhotos(dataset, source);
+  const LabelledPhotos data = liveness ? ReadLiveness(source) : Labelled(dataset);
+  const Engine base({.model = settled.recipe.from.value_or(settled.model),
+                     .models_folder = options.models_folder,
+                     .threads = options.threads});
+  const TrainingObserver observe =
+      observer ? observer : [](const TrainingProgress& /*progress*/) { return true; };
+  const Job job = {settled,
+                   data,
+                   base,
+                   workshop.folder(),
+                   ProgressOf(Stage::kFindingFaces, observe, workshop),
+                   ProgressOf(Stage::kMeasuring, observe, workshop)};
+
   // Nobody sees the pack until it is calibrated.
   const ScratchFolder drafts(workshop.folder());
-  course->Deliver(student, onnx, drafts.path() / settled.name, summary);
-  fs::rename(drafts.path() / settled.name, place);
+  const fs::path draft = drafts.path() / options.name;
+  TrainingSummary summary =
+      metric ? TrainMetric(job, dataset, draft, ProgressOf(Stage::kTraining, observe, workshop))
+             : TrainNetwork(job, workshop, saved, observe, draft);
+  fs::rename(draft, place);
   workshop.DropCheckpoint();
-  summary.method = settled.method;
-  summary.base = base.model().name;
+  summary.method = options.method;
+  if (summary.base.empty()) summary.base = base.model().name;
   summary.pack = Pack(place).Info();
   return summary;
 }

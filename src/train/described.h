@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "likeness/metric_learning.h"
+#include "train/face_file.h"
+
+// The hand-crafted descriptors of many photos.
+namespace likeness {
+
+// Cuts each face out as the descriptors take it, for a pack that finds faces as `engine` does.
+[[nodiscard]] FaceFile FindFacesToDescribe(const std::filesystem::path& file,
+                                           std::span<const std::filesystem::path> photos,
+                                           const Engine& engine, const Progress& progress);
+
+// A row for each of `photos`.
+[[nodiscard]] Rows DescribeFaces(const FaceFile& faces, std::span<const std::size_t> photos,
+                                 const std::string& descriptor, int threads,
+                                 const Progress& progress);
+
+}  // namespace likeness
