@@ -22,6 +22,7 @@ void Fit(std::span<char*> words) {
     pairs.push_back({i, i + 1, dataset.items[i].person == dataset.items[i + 1].person});
   MetricOptions options = {ParseLearner(words[2])};
   options.itml.bounds = {std::stod(words[3]), std::stod(words[4])};
+  options.max_iterations = std::stoi(words[5]);
 
   const auto start = std::chrono::steady_clock::now();
   const MetricFit fit = FitMetric(points, pairs, options);
@@ -39,6 +40,7 @@ void Fit(std::span<char*> words) {
 }  // namespace likeness
 
 int main(int argc, char** argv) {
-  return likeness::RunTool(argc, argv, "fit_metric POINTS.npy LABELS.npy LEARNER UPPER LOWER", 5,
+  return likeness::RunTool(argc, argv,
+                           "fit_metric POINTS.npy LABELS.npy LEARNER UPPER LOWER ITERATIONS", 6,
                            likeness::Fit);
 }

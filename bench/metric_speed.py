@@ -11,6 +11,9 @@ from common import read_folds, run, show
 from PIL import Image
 from sklearn.decomposition import PCA
 
+# Neither has converged by then.
+SWEEPS = 50
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -38,11 +41,13 @@ def main() -> None:
         np.save(files[0], points)
         np.save(files[1], [label for pair in pairs for label in (0, 0 if pair.same else 1)])
         ours, sub_sml = (
-            run("fit_metric", *files, learner, *map(str, bounds))[0]
-            for learner in ("itml", "sub-sml")
+            run("fit_metric", *files, learner, *map(str, bounds), str(most))[0]
+            for learner, most in (("itml", SWEEPS), ("sub-sml", 1000))
         )
     start = time.perf_counter()
-    theirs = ITML().fit(ends, [1 if pair.same else -1 for pair in pairs], bounds=bounds)
+    theirs = ITML(max_iter=SWEEPS).fit(
+        ends, [1 if pair.same else -1 for pair in pairs], bounds=bounds
+    )
     seconds = time.perf_counter() - start
 
     difference = np.abs(theirs.get_mahalanobis_matrix().ravel() - ours["distance"]).max()

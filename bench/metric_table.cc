@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <format>
 #include <iostream>
 #include <map>
@@ -22,6 +23,7 @@
 #include "report/html.h"
 #include "tool.h"
 #include "train/described.h"
+#include "train/recipe.h"
 
 namespace likeness {
 namespace {
@@ -115,7 +117,7 @@ class Lfw {
         if (size != kFullSize && !every_size) continue;
         const Rows points = projected.leftCols(std::min<Eigen::Index>(size, projected.cols()));
         const auto start = std::chrono::steady_clock::now();
-        const MetricFit fit = FitMetric(points.cast<double>(), training, {learner});
+        const MetricFit fit = FitMetric(points.cast<double>(), training, OptionsOf({learner}));
         const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
         const MetricModel model = MetricModel::Of(fit.metric);
         scores[{size, learner}] = {model.Score(points, run.folds[next]),
@@ -238,7 +240,7 @@ TextTable::Row Neighbours(const Dataset& orl, const Rows& features, MetricLearne
     }
     const Rows points = FitPcaOn(features, pairs[0]).Project(features);
     MetricModel model =
-        MetricModel::Of(FitMetric(points.cast<double>(), pairs[0], {learner}).metric);
+        MetricModel::Of(FitMetric(points.cast<double>(), pairs[0], OptionsOf({learner})).metric);
     model.fusion = FitFusion(model.Score(points, pairs[1]), pairs[1]);
 
     const auto enrolled = [&](std::size_t i) {
@@ -250,6 +252,8 @@ TextTable::Row Neighbours(const Dataset& orl, const Rows& features, MetricLearne
                                                }));
     Names names;
     for (const std::size_t i : samples) names.push_back(orl.items[i].person);
+    // A score is log-odds, and a stranger gets a try at each sample.
+    const auto doubt = static_cast<float>(std::log(samples.size()));
     const NearestNeighbours classifier(model, points(samples, all), names);
     for (const std::size_t i : everyone) {
       if (number(i) / 20 == half || (enrolled(i) && is_sample(i))) continue;
@@ -259,9 +263,9 @@ TextTable::Row Neighbours(const Dataset& orl, const Rows& features, MetricLearne
                    : "nobody";
       };
       (enrolled(i) ? tally.known : tally.strangers) += 1;
-      tally.unknown += !enrolled(i) && !name(3, 0) ? 1 : 0;
+      tally.unknown += !enrolled(i) && !name(3, doubt) ? 1 : 0;
       for (const auto [count, answer] : std::views::zip(
-               tally.right, std::array{name(1, -HUGE_VALF), name(3, -HUGE_VALF), name(3, 0)}))
+               tally.right, std::array{name(1, -HUGE_VALF), name(3, -HUGE_VALF), name(3, doubt)}))
         count += answer == orl.items[i].person ? 1 : 0;
     }
   }

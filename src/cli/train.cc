@@ -37,11 +37,9 @@ Json ToJson(const TrainingSummary::Part& part) {
 Json OrNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 Json OfSteps(const TrainingSummary& summary) {
-  constexpr std::array kEndings = {"finished", "no_gain", "out_of_time"};
   Json object = {{"planned_steps", summary.planned_steps},
                  {"steps", summary.steps},
                  {"best_step", summary.best_step},
-                 {"ending", kEndings.at(std::to_underlying(summary.ending))},
                  {"images_per_second", Rounded(summary.images_per_second, 1)},
                  {"export_difference", OrNull(summary.export_difference)}};
   for (const auto& [step, training, validation, error] : summary.checks) {
@@ -67,6 +65,7 @@ Json OfParts(const TrainingSummary& summary) {
 }
 
 Json ToJson(const TrainingSummary& summary) {
+  constexpr std::array kEndings = {"finished", "no_gain", "out_of_time"};
   Json object = {{"name", summary.pack.name},
                  {"folder", summary.pack.folder},
                  {"base", summary.base},
@@ -74,6 +73,7 @@ Json ToJson(const TrainingSummary& summary) {
                  {"error_after", summary.error_after},
                  {"worse", summary.worse()},
                  {"seed", summary.seed},
+                 {"ending", kEndings.at(std::to_underlying(summary.ending))},
                  {"seconds", Rounded(summary.seconds, 1)}};
   if (summary.calibration) {
     object.update(cli::ToJson(summary.calibration->threshold));

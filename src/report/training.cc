@@ -34,10 +34,9 @@ std::string Steps(const TrainingSummary& summary) {
 }
 
 std::string Pairs(const TrainingSummary& summary) {
-  const bool converged =
-      std::ranges::all_of(summary.parts, &TrainingSummary::MetricPart::converged);
-  return std::format("Fitted on {} in {:.0f} s{}", Count(summary.pairs, "pair"), summary.seconds,
-                     converged ? "" : ", and stopped before it had converged");
+  return std::format(
+      "Fitted on {} in {:.0f} s{}", Count(summary.pairs, "pair"), summary.seconds,
+      summary.ending == TrainingSummary::Ending::kOutOfTime ? ". The time ran out" : "");
 }
 
 std::string Result(const TrainingSummary& summary) {

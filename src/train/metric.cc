@@ -186,7 +186,9 @@ class MetricTrainer {
     MetricOptions options = OptionsOf(recipe_);
     options.go_on = [&] {
       fitting_(part, model_.parts.size());
-      return spent() < allowed;
+      if (spent() < allowed) return true;
+      summary_.ending = TrainingSummary::Ending::kOutOfTime;
+      return false;
     };
     MetricFit fit = FitMetric(points.cast<double>(), pairs, options);
     seconds_ += spent();

@@ -86,7 +86,10 @@ void TrainOptions::Check() const {
 }
 
 MetricOptions OptionsOf(const MetricRecipe& recipe) {
+  // ITML takes hundreds to converge, and on LFW's development pairs gains nothing after twenty.
+  constexpr int kSweeps = 25;
   MetricOptions options = {recipe.learner};
+  if (recipe.learner == MetricLearner::kItml) options.max_iterations = kSweeps;
   if (recipe.slack_weight) options.itml.slack_weight = *recipe.slack_weight;
   if (recipe.regularization) options.sub_sml.regularization = *recipe.regularization;
   return options;
