@@ -5,10 +5,10 @@
 #include <chrono>
 #include <cmath>
 #include <format>
+#include <functional>
 #include <iostream>
 #include <map>
 #include <ranges>
-#include <set>
 #include <span>
 
 #include "algebra/product.h"
@@ -19,6 +19,7 @@
 #include "face/descriptors.h"
 #include "likeness/evaluate.h"
 #include "likeness/train.h"
+#include "metric/weighted_pca.h"
 #include "report/chart.h"
 #include "report/html.h"
 #include "tool.h"
@@ -33,6 +34,7 @@ using Eigen::placeholders::all;
 using Names = std::vector<std::string>;
 using Pairs = std::vector<LabelledPair>;
 
+constexpr const char* kPlain = "hsv, plain PCA";
 constexpr int kFolds = 10;
 constexpr int kFullSize = 400;
 constexpr std::array kSizes = {100, 200, 300, kFullSize};
@@ -64,9 +66,8 @@ class Photos {
       rows = UnitRows(faces.with_mirror);
       std::ranges::transform(faces.entries, found.begin(), &MainFaces::Entry::found);
     } else {
-      const std::vector each(std::from_range, std::views::iota(0UZ, photos_.size()));
-      rows = DescribeFaces(faces_, each, name, 0, Ignore);
-      for (const std::size_t i : each) found[i] = faces_.Has(i);
+      rows = DescribeFaces(faces_, name == kPlain ? "hsv" : name, 0, Ignore);
+      for (std::size_t i = 0; i < found.size(); ++i) found[i] = faces_.Has(i);
     }
     for (Eigen::Index i = 0; i < rows.rows(); ++i) {
       if (!found[i]) rows.row(i).setZero();
@@ -83,12 +84,6 @@ bool Found(const Rows& features, std::size_t row) {
   return !features.row(static_cast<Eigen::Index>(row)).isZero(0);
 }
 
-Pca FitPcaOn(const Rows& features, const Pairs& pairs) {
-  std::set<std::size_t> rows;
-  for (const LabelledPair& pair : pairs) rows.insert({pair.a, pair.b});
-  return FitPca(features(std::vector(std::from_range, rows), all), {kFullSize});
-}
-
 class Lfw {
  public:
   Lfw(const fs::path& folder, const fs::path& scratch)
@@ -96,7 +91,9 @@ class Lfw {
         photos_(dataset_, scratch / "lfw") {}
 
   // A fold is tested. The next one sets the fusion and the threshold, and the other eight the rest.
-  void Fit(const std::string& name, bool every_size) {
+  void Fit(const std::string& name) {
+    const bool every_size = std::ranges::contains(DefaultDescriptors(), name);
+    const bool weighted = std::ranges::contains(DescriptorNames(), name);
     const Rows features = photos_.Features(name);
     Run& run = runs_[name];
     run.folds.resize(kFolds);
@@ -111,7 +108,8 @@ class Lfw {
       for (std::size_t other = 0; other < kFolds; ++other) {
         if (other != fold && other != next) training.append_range(run.folds[other]);
       }
-      const Rows projected = FitPcaOn(features, training).Project(features);
+      const Rows projected =
+          FitPcaOfPairs(features, training, {kFullSize}, weighted).Project(features);
       FoldScores scores;
       for (const auto [size, learner] : std::views::cartesian_product(kSizes, kLearners)) {
         if (size != kFullSize && !every_size) continue;
@@ -217,7 +215,8 @@ std::string Plot(const Lfw& lfw) {
 
 // Half of ORL's people are for fitting. Of the other 20, 15 are enrolled from five photos each;
 // their other five are probes, as are all of the last 5 people's. Then the halves swap.
-TextTable::Row Neighbours(const Dataset& orl, const Rows& features, MetricLearner learner) {
+TextTable::Row Neighbours(const Dataset& orl, const Rows& features, bool weighted,
+                          MetricLearner learner) {
   struct Tally {
     double known = 0;
     std::array<double, 3> right = {};
@@ -228,20 +227,21 @@ TextTable::Row Neighbours(const Dataset& orl, const Rows& features, MetricLearne
   const auto is_sample = [&](std::size_t i) { return std::stoi(orl.items[i].photo.stem()) <= 5; };
   const auto everyone = std::views::iota(0UZ, orl.items.size());
   for (const int half : {0, 1}) {
-    // Of the half that is fitted on, the last 5 people set the threshold.
+    // Of the half that is fitted on, the last 5 people set the threshold: their highest false pair.
     std::array<Pairs, 2> pairs;
     for (const auto [a, b] : std::views::cartesian_product(everyone, everyone)) {
       const bool same = number(a) == number(b);
       if (a < b && number(a) / 20 == half && number(b) / 20 == half && Found(features, a) &&
           Found(features, b) && number(a) % 20 / 15 == number(b) % 20 / 15 &&
-          (same || (a + b) % 10 == 0)) {
+          (same || number(a) % 20 >= 15 || (a + b) % 10 == 0)) {
         pairs.at(number(a) % 20 / 15).push_back({a, b, same});
       }
     }
-    const Rows points = FitPcaOn(features, pairs[0]).Project(features);
-    MetricModel model =
+    const Rows points = FitPcaOfPairs(features, pairs[0], {kFullSize}, weighted).Project(features);
+    const MetricModel model =
         MetricModel::Of(FitMetric(points.cast<double>(), pairs[0], OptionsOf({learner})).metric);
-    model.fusion = FitFusion(model.Score(points, pairs[1]), pairs[1]);
+    std::erase_if(pairs[1], std::mem_fn(&LabelledPair::same));
+    const auto doubt = static_cast<float>(model.Score(points, pairs[1]).maxCoeff());
 
     const auto enrolled = [&](std::size_t i) {
       return number(i) / 20 != half && number(i) % 20 < 15;
@@ -252,8 +252,6 @@ TextTable::Row Neighbours(const Dataset& orl, const Rows& features, MetricLearne
                                                }));
     Names names;
     for (const std::size_t i : samples) names.push_back(orl.items[i].person);
-    // A score is log-odds, and a stranger gets a try at each sample.
-    const auto doubt = static_cast<float>(std::log(samples.size()));
     const NearestNeighbours classifier(model, points(samples, all), names);
     for (const std::size_t i : everyone) {
       if (number(i) / 20 == half || (enrolled(i) && is_sample(i))) continue;
@@ -279,28 +277,28 @@ void Report(const fs::path& data, const fs::path& page) {
   std::vector<TextTable> tables;
   const Dataset orl = ReadDataset(data / "orl");
   const Photos orl_photos(orl, scratch.path() / "orl");
-  for (const std::string name : {"hsv", "sqrt-lbp"}) {
+  for (const std::string name : {kPlain, "sqrt-lbp"}) {
     TextTable table = {"Nearest neighbours on ORL, by " + name,
                        {"Learner", "k = 1", "k = 3", "k = 3, with unknown", "Strangers unknown"}};
     const Rows features = orl_photos.Features(name);
     for (const MetricLearner learner : kLearners)
-      table.rows.push_back(Neighbours(orl, features, learner));
+      table.rows.push_back(Neighbours(orl, features, name != kPlain, learner));
     Print(tables.emplace_back(table));
   }
 
   Lfw lfw(data / "lfw", scratch.path());
   TextTable table = {"LFW, 10 folds, PCA to 400, in %", Heading("Features")};
   Names names = DescriptorNames();
-  names.insert(names.end(), {"dlib", "standard"});
+  names.insert(names.end(), {kPlain, "dlib", "standard"});
   for (const std::string& name : names) {
     std::cerr << name << "...\n";
-    lfw.Fit(name, std::ranges::contains(DefaultDescriptors(), name));
+    lfw.Fit(name);
     table.rows.push_back(Accuracies(lfw, name, {name}, kFullSize));
   }
-  table.rows.push_back(Accuracies(lfw, "The default five, fused", DefaultDescriptors(), kFullSize));
+  table.rows.push_back(Accuracies(lfw, "The default four, fused", DefaultDescriptors(), kFullSize));
   table.rows.push_back(Accuracies(lfw, "All ten, fused", DescriptorNames(), kFullSize));
   Print(tables.emplace_back(table));
-  table = {"The default five, fused, in %", Heading("PCA to")};
+  table = {"The default four, fused, in %", Heading("PCA to")};
   for (const int size : kSizes)
     table.rows.push_back(Accuracies(lfw, std::to_string(size), DefaultDescriptors(), size));
   Print(tables.emplace_back(table));

@@ -53,9 +53,13 @@ struct MetricRecipe {
   // Of each one's PCA.
   int dimensions = 400;
   bool whiten = false;
+  // Else each value of a descriptor is first weighted by how well it tells people apart.
+  bool plain_pca = false;
   // Of ITML, and of Sub-SML: see metric_learning.h.
   std::optional<double> slack_weight;
   std::optional<double> regularization;
+  // The most for either; by default 25 for ITML.
+  std::optional<int> iterations;
 };
 
 [[nodiscard]] const std::vector<std::string>& DefaultDescriptors();

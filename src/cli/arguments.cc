@@ -475,8 +475,8 @@ class CommandLine {
     AddText(app, "--learner", "NAME", "sub-sml (the default), itml, kissme, cosine or euclidean",
             [&recipe](const std::string& text) { recipe.learner = ParseLearner(text); });
     app->add_option("--descriptors", recipe.descriptors,
-                    "Of hsv, lbp, tplbp, sift and fine-sift, each also as in sqrt-lbp; by default "
-                    "all five roots")
+                    "Of hsv, lbp, tplbp, sift and gabor, each also as in sqrt-lbp; by default the "
+                    "roots of all but tplbp")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("A,B")
@@ -484,6 +484,10 @@ class CommandLine {
     app->add_option("--dimensions", recipe.dimensions, "Of each one's PCA; 400 by default")
         ->type_name("N");
     app->add_flag("--whiten", recipe.whiten, "Whitened PCA, which suits features of unlike scales");
+    app->add_flag("--plain-pca", recipe.plain_pca,
+                  "Do not weight a descriptor's values by the pairs first");
+    app->add_option("--iterations", recipe.iterations, "The most: 25 of ITML, 1,000 of Sub-SML")
+        ->type_name("N");
     app->add_option("--slack-weight", recipe.slack_weight, "Of ITML; 1 by default")
         ->type_name("VALUE");
     app->add_option("--regularization", recipe.regularization, "Of Sub-SML; 10 by default")

@@ -3,9 +3,11 @@
 #include <opencv2/core.hpp>
 
 #include <format>
+#include <numbers>
 #include <random>
 
 #include "face/descriptors.h"
+#include "face/gabor.h"
 #include "testing/orl.h"
 
 namespace likeness::test {
@@ -21,10 +23,10 @@ TEST(Descriptors, StayTheSameAndIgnoreMirroring) {
   cv::Mat mirrored;
   cv::flip(face, mirrored, 1);
   const std::map<std::string, std::pair<int, double>> expected = {{"hsv", {1280, 0.443}},
-                                                                  {"lbp", {7552, -0.439}},
+                                                                  {"lbp", {10620, -0.462}},
                                                                   {"tplbp", {8192, 0.256}},
                                                                   {"sift", {12544, -1.16}},
-                                                                  {"fine-sift", {12544, -0.389}}};
+                                                                  {"gabor", {3920, 3.152}}};
   for (const auto& [name, values] : expected) {
     const Eigen::RowVectorXf descriptor = DescribeFace(name, face);
     ASSERT_EQ(descriptor.size(), values.first);
@@ -40,7 +42,7 @@ TEST(Descriptors, OfAFlatFaceAreAsWorkedByHand) {
   const cv::Mat red(kDescribedSide, kDescribedSide, CV_8UC3, cv::Scalar(200, 0, 0));
   const auto only_bin = [&](const std::string& name, int first, int bins) {
     int bin = 0;
-    EXPECT_FLOAT_EQ(DescribeFace(name, red).segment(first, bins).maxCoeff(&bin), 1);
+    EXPECT_NEAR(DescribeFace(name, red).segment(first, bins).maxCoeff(&bin), 1, 1e-5);
     return bin;
   };
   EXPECT_EQ(only_bin("hsv", 0, 16), 0);
@@ -48,6 +50,18 @@ TEST(Descriptors, OfAFlatFaceAreAsWorkedByHand) {
   EXPECT_EQ(only_bin("hsv", 32 * 24, 16), 12);
   EXPECT_EQ(only_bin("lbp", 0, 59), 57);  // All eight bits: the last uniform code.
   EXPECT_EQ(only_bin("tplbp", 0, 256), 0);
+}
+
+TEST(Descriptors, GaborFiltersAnswerTheirOwnWave) {
+  // Of 8 pixels, along x: the first direction of the third wavelength. Half of it is at +1/8.
+  cv::Mat_<float> wave(112, 112);
+  wave.forEach([](float& pixel, const int* at) {
+    pixel = std::cos(static_cast<float>(at[1]) * std::numbers::pi_v<float> / 4);
+  });
+  const std::vector<cv::Mat> maps = GaborMagnitudes(wave + 3);
+  EXPECT_NEAR(maps.at(16).at<float>(14, 14), 0.5, 0.01);
+  EXPECT_NEAR(maps.at(20).at<float>(14, 14), 0, 0.01);
+  EXPECT_NEAR(maps.at(32).at<float>(14, 14), 0, 0.01);
 }
 
 class Metrics : public WithProgram {
@@ -116,7 +130,7 @@ TEST_F(MetricsOfPhotos, DescriptorsGiveAPackThatEveryCommandTakes) {
   People("unseen", 29, 40);
   const Json summary =
       Do({"train", "metric", "people", "--name", "classic", "--dimensions", "100"});
-  ASSERT_THAT(summary["parts"], SizeIs(5));
+  ASSERT_THAT(summary["parts"], SizeIs(4));
   EXPECT_EQ(summary["parts"][1]["converged"], true);
   Do({"train", "metric", "people", "--name", "plain", "--descriptors", "hsv", "--learner",
       "euclidean"});

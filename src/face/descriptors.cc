@@ -11,7 +11,9 @@
 #include <functional>
 #include <numbers>
 #include <ranges>
+#include <span>
 
+#include "face/gabor.h"
 #include "likeness/error.h"
 
 namespace likeness {
@@ -25,9 +27,14 @@ constexpr int kCell = 14;
 constexpr int kCells = (kSide / kCell) * (kSide / kCell / 2);
 constexpr int kUniformCodes = 59;
 constexpr std::array kLbpRadii = {1, 2, 4, 7};
+// Its histograms are centred on every third block of 4 x 4 pixels, from the second.
+constexpr int kBlock = 4;
+constexpr int kBlocks = kSide / kBlock;
+constexpr int kLbpCells = 9 * 5;
 constexpr std::array kHsvBins = {16, 8, 16};
-constexpr int kSiftStep = 8;
-constexpr int kSiftValues = 128 * (kSide / kSiftStep) * (kSide / kSiftStep / 2);
+// Of the grid that SIFT and Gabor filters are sampled on.
+constexpr int kStep = 8;
+constexpr int kGridPoints = (kSide / kStep) * (kSide / kStep / 2);
 constexpr std::string_view kRoot = "sqrt-";
 
 using Values = std::vector<float>;
@@ -41,6 +48,20 @@ void AddHistograms(const cv::Mat& codes, int bins, Values& values) {
                    {0, static_cast<float>(bins)});
       for (const float count : counts) values.push_back(count / (kCell * kCell));
     }
+  }
+}
+
+// The same for cells that overlap and fade at their edges, so that a small shift changes little.
+void AddSoftHistograms(const cv::Mat_<uchar>& codes, int bins, Values& values) {
+  cv::Mat counts = cv::Mat::zeros(kBlocks, kBlocks, CV_32FC(bins));
+  for (int y = 0; y < kSide; ++y) {
+    for (int x = 0; x < kSide; ++x)
+      counts.ptr<float>(y / kBlock, x / kBlock)[codes(y, x)] += 1.0F / (kBlock * kBlock);
+  }
+  cv::GaussianBlur(counts, counts, {}, 1.25);
+  for (int y = 1; y < kBlocks; y += 3) {
+    for (int x = 1; x < kBlocks / 2; x += 3)
+      values.append_range(std::span(counts.ptr<float>(y, x), bins));
   }
 }
 
@@ -104,7 +125,7 @@ Values Lbp(const cv::Mat& rgb) {
     const cv::Mat centre = smooth - 1e-3;
     cv::Mat bins;
     cv::LUT(Codes([&](unsigned i) { return ring.at(i) >= centre; }), kBins, bins);
-    AddHistograms(bins, kUniformCodes, values);
+    AddSoftHistograms(bins, kUniformCodes, values);
   }
   return values;
 }
@@ -124,18 +145,38 @@ Values ThreePatchLbp(const cv::Mat& rgb) {
   return values;
 }
 
-// Upright, on a grid. Each covers six times `size` pixels each way.
-Values DenseSift(const cv::Mat& rgb, float size) {
-  constexpr float kMiddle = (kSiftStep - 1) / 2.0F;
+// Upright, on a grid.
+Values DenseSift(const cv::Mat& rgb) {
+  constexpr float kSize = 5;  // Each covers 30 pixels each way.
+  constexpr float kMiddle = (kStep - 1) / 2.0F;
   std::vector<cv::KeyPoint> grid;
-  for (int y = 0; y < kSide; y += kSiftStep) {
-    for (int x = 0; x < kSide / 2; x += kSiftStep)
-      grid.emplace_back(static_cast<float>(x) + kMiddle, static_cast<float>(y) + kMiddle, size,
+  for (int y = 0; y < kSide; y += kStep) {
+    for (int x = 0; x < kSide / 2; x += kStep)
+      grid.emplace_back(static_cast<float>(x) + kMiddle, static_cast<float>(y) + kMiddle, kSize,
                         0.0F);
   }
   cv::Mat descriptors;
   cv::SIFT::create()->compute(Grey(rgb, CV_8U), grid, descriptors);
   return cv::Mat(descriptors.reshape(1, 1) / 512);
+}
+
+// Of the logarithm, and as shares of the answers nearby, so that shadows change little.
+Values Gabor(const cv::Mat& rgb) {
+  cv::Mat logarithm;
+  cv::log(Grey(rgb, CV_32F) + 20, logarithm);
+  const std::vector<cv::Mat> maps = GaborMagnitudes(logarithm);
+  cv::Mat nearby = cv::Mat::zeros(maps[0].size(), CV_32F);
+  for (const cv::Mat& map : maps) nearby += map / kGaborFilters;
+  cv::GaussianBlur(nearby, nearby, {}, 2);
+  nearby += 0.003;
+  Values values;
+  for (const cv::Mat& map : maps) {
+    cv::Mat_<float> shares;
+    cv::resize(map / nearby, shares, {kSide / kStep, kSide / kStep}, 0, 0, cv::INTER_AREA);
+    for (int y = 0; y < shares.rows; ++y)
+      values.append_range(std::span(shares[y], shares.cols / 2));
+  }
+  return values;
 }
 
 struct Kind {
@@ -146,10 +187,10 @@ struct Kind {
 
 constexpr auto kKinds = std::to_array<Kind>({
     {"hsv", kCells * std::ranges::fold_left(kHsvBins, 0, std::plus()), Hsv},
-    {"lbp", kCells * kUniformCodes * kLbpRadii.size(), Lbp},
+    {"lbp", kLbpCells * kUniformCodes * kLbpRadii.size(), Lbp},
     {"tplbp", kCells * 256, ThreePatchLbp},
-    {"sift", kSiftValues, [](const cv::Mat& rgb) { return DenseSift(rgb, 5); }},
-    {"fine-sift", kSiftValues, [](const cv::Mat& rgb) { return DenseSift(rgb, 2.5F); }},
+    {"sift", kGridPoints * 128, DenseSift},
+    {"gabor", kGridPoints * kGaborFilters, Gabor},
 });
 
 const Kind& KindOf(std::string_view name) {

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "match/learned.h"
+#include "metric/weighted_pca.h"
 #include "testing/fixtures.h"
 
 namespace likeness::test {
@@ -193,6 +194,17 @@ TEST(Pca, GivesOnlyDirectionsThatVary) {
     EXPECT_THAT(Refusal(ErrorCode::kInvalidData, [&] { std::ignore = FitPca(features); }),
                 HasSubstr("row 3"));
   }
+}
+
+TEST(Pca, WeightedByPairsKeepsWhatTellsPeopleApart) {
+  const Rows features = (Crowd(400, 20, 1).array() + 3).cast<float>();
+  const auto share_of_identity = [&](bool weighted) {
+    const Pca pca = FitPcaOfPairs(features, PairsOf(800), {5}, weighted);
+    EXPECT_LT(pca.Project(features).colwise().mean().norm(), 1e-3);
+    return pca.components.leftCols(10).squaredNorm() / pca.components.squaredNorm();
+  };
+  EXPECT_LT(share_of_identity(false), 0.05);
+  EXPECT_GT(share_of_identity(true), 0.99);
 }
 
 TEST(Fusion, FindsTheLogOddsAndGivesNoWeightToWhatMisleads) {

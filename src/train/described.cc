@@ -17,15 +17,15 @@ FaceFile FindFacesToDescribe(const std::filesystem::path& file,
   return {file, photos, engine, kDescribedSide, align, progress};
 }
 
-Rows DescribeFaces(const FaceFile& faces, std::span<const std::size_t> photos,
-                   const std::string& descriptor, int threads, const Progress& progress) {
-  Rows rows(photos.size(), DescriptorSize(descriptor));
+Rows DescribeFaces(const FaceFile& faces, const std::string& descriptor, int threads,
+                   const Progress& progress) {
+  Rows rows(faces.size(), DescriptorSize(descriptor));
   ParallelMap(
-      photos.size(), threads,
-      [&](std::size_t i) { return DescribeFace(descriptor, faces.Pixels(photos[i])); },
+      faces.size(), threads,
+      [&](std::size_t i) { return DescribeFace(descriptor, faces.Pixels(i)); },
       [&](std::size_t i, const Eigen::RowVectorXf& row) {
         rows.row(static_cast<Eigen::Index>(i)) = row;
-        progress(i + 1, photos.size());
+        progress(i + 1, faces.size());
       });
   return rows;
 }

@@ -14,9 +14,8 @@ namespace likeness {
                                            std::span<const std::filesystem::path> photos,
                                            const Engine& engine, const Progress& progress);
 
-// A row for each of `photos`.
-[[nodiscard]] Rows DescribeFaces(const FaceFile& faces, std::span<const std::size_t> photos,
-                                 const std::string& descriptor, int threads,
+// A row for each photo. That of a missed face means nothing.
+[[nodiscard]] Rows DescribeFaces(const FaceFile& faces, const std::string& descriptor, int threads,
                                  const Progress& progress);
 
 }  // namespace likeness

@@ -25,6 +25,9 @@ class FaceFile {
   FaceFile(const std::filesystem::path& file, std::span<const std::filesystem::path> photos,
            const Engine& engine, int side, const Cut& cut, const Progress& progress);
 
+  [[nodiscard]] std::size_t size() const {
+    return g_mapped_file_get_length(mapped_.get()) / RecordSize();
+  }
   [[nodiscard]] bool Has(std::size_t photo) const { return *Record(photo) != 0; }
   [[nodiscard]] cv::Mat Pixels(std::size_t photo) const;
   // A photo with no face is one.

@@ -17,6 +17,7 @@
 #include "face/descriptors.h"
 #include "likeness/evaluate.h"
 #include "match/learned.h"
+#include "metric/weighted_pca.h"
 #include "models/derive.h"
 #include "train/calibration.h"
 #include "train/cast.h"
@@ -36,10 +37,6 @@ constexpr std::size_t kMostPairs = 20'000;
 // Of each person, for measuring.
 constexpr std::size_t kMostPhotos = 10;
 
-Album Faces(const Cast::Part& part) {
-  return {std::from_range, part | std::views::transform(&Cast::Member::faces) | std::views::join};
-}
-
 class MetricTrainer {
  public:
   MetricTrainer(const Job& job, const Dataset& dataset, const Progress& fitting)
@@ -53,7 +50,6 @@ class MetricTrainer {
   TrainingSummary Run(const fs::path& folder) && {
     UseThreads(job_.options.threads);
     const Cast cast = described_ ? Describe() : Embed();
-    const Pairs pairs = TrainingPairs(cast.training);
     const Pairs unseen = Deal(cast.validation);
     Matrix scores(unseen.size(), model_.parts.size());
     Eigen::Index first = 0;
@@ -62,10 +58,10 @@ class MetricTrainer {
       first += part.columns;
       if (part.unit) points = UnitRows(std::move(points));
       if (!described_) {
-        part.pca = FitPca(points(Faces(cast.training), all), pca_options());
+        part.pca = FitPcaOfPairs(points, pairs_, pca_options(), false);
         points = part.pca->Project(points);
       }
-      part.metric = Fit(points, pairs, i);
+      part.metric = Fit(points, i);
       scores.col(i) = MetricModel::Of(part.metric).Score(points, unseen);
     }
     model_.fusion = FitFusion(scores, unseen);
@@ -75,7 +71,7 @@ class MetricTrainer {
     }
     cast.Describe(summary_);
     summary_.seed = job_.seed();
-    summary_.pairs = pairs.size();
+    summary_.pairs = pairs_.size();
     summary_.failures = faces_.failures;
     summary_.seconds = seconds_;
     Deliver(cast, folder);
@@ -92,21 +88,18 @@ class MetricTrainer {
     faces_.failures = file.failures();
     Cast cast =
         Cast::ForPairs(job_, std::bind_front(&FaceFile::Has, &file), faces_.failures.size());
-    const Album training = Faces(cast.training);
-    Album order = training;
-    order.append_range(Faces(cast.validation));
-    order.append_range(Faces(cast.held_out));
+    pairs_ = TrainingPairs(cast.training);
 
     Rows& features = faces_.with_mirror = Rows(job_.data.photos.size(), 0);
     const std::vector<std::string>& names =
         recipe_.descriptors.empty() ? DefaultDescriptors() : recipe_.descriptors;
     for (const std::string& name : names) {
-      const Rows rows = DescribeFaces(file, order, name, job_.options.threads, job_.finding);
-      const Pca pca = FitPca(rows.topRows(std::ssize(training)), pca_options());
+      const Rows rows = DescribeFaces(file, name, job_.options.threads, job_.finding);
+      const Pca pca = FitPcaOfPairs(rows, pairs_, pca_options(), !recipe_.plain_pca);
       AppendPca(projection_, pca);
       const Eigen::Index width = pca.components.rows();
-      features.conservativeResizeLike(Rows::Zero(features.rows(), features.cols() + width));
-      features(order, Eigen::placeholders::lastN(width)) = pca.Project(rows);
+      features.conservativeResize(Eigen::NoChange, features.cols() + width);
+      features.rightCols(width) = pca.Project(rows);
       model_.parts.push_back({width});
       summary_.parts.push_back({name, static_cast<int>(rows.cols())});
     }
@@ -143,8 +136,10 @@ class MetricTrainer {
     // An embedding's length tells of the photo's quality, and not of the person.
     model_.parts.push_back({.columns = columns, .unit = from && manifest_.descriptors.empty()});
     summary_.parts.push_back({from.value_or("features"), columns});
-    return Cast::ForPairs(
+    Cast cast = Cast::ForPairs(
         job_, [&](std::size_t i) { return faces_.entries[i].found; }, faces_.failures.size());
+    pairs_ = TrainingPairs(cast.training);
+    return cast;
   }
 
   // As many false pairs as true ones.
@@ -167,7 +162,9 @@ class MetricTrainer {
   [[nodiscard]] Pairs TrainingPairs(const Cast::Part& training) const {
     if (dataset_.pairs.empty()) return Deal(training);
     std::vector<bool> usable(dataset_.items.size());
-    for (const std::size_t face : Faces(training)) usable[face] = true;
+    for (const Cast::Member& member : training) {
+      for (const std::size_t face : member.faces) usable[face] = true;
+    }
     Pairs pairs;
     for (const Dataset::Pair& pair : dataset_.pairs) {
       if (usable[pair.a] && usable[pair.b]) pairs.push_back({pair.a, pair.b, pair.same});
@@ -176,7 +173,7 @@ class MetricTrainer {
   }
 
   // Within its share of the time that is left.
-  LearnedMetric Fit(const Rows& points, const Pairs& pairs, std::size_t part) {
+  LearnedMetric Fit(const Rows& points, std::size_t part) {
     const auto start = std::chrono::steady_clock::now();
     const auto spent = [&] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -190,7 +187,7 @@ class MetricTrainer {
       summary_.ending = TrainingSummary::Ending::kOutOfTime;
       return false;
     };
-    MetricFit fit = FitMetric(points.cast<double>(), pairs, options);
+    MetricFit fit = FitMetric(points.cast<double>(), pairs_, options);
     seconds_ += spent();
     TrainingSummary::MetricPart& told = summary_.parts[part];
     told.dimensions = static_cast<int>(points.cols());
@@ -263,6 +260,7 @@ class MetricTrainer {
   bool described_;
   Manifest manifest_;
   MainFaces faces_;
+  Pairs pairs_;  // Of the training people.
   std::string projection_;
   MetricModel model_;
   TrainingSummary summary_;
@@ -272,8 +270,8 @@ class MetricTrainer {
 }  // namespace
 
 const std::vector<std::string>& DefaultDescriptors() {
-  static const std::vector<std::string> kNames = {"sqrt-hsv", "sqrt-lbp", "sqrt-tplbp", "sqrt-sift",
-                                                  "sqrt-fine-sift"};
+  static const std::vector<std::string> kNames = {"sqrt-hsv", "sqrt-lbp", "sqrt-sift",
+                                                  "sqrt-gabor"};
   return kNames;
 }
 

@@ -90,6 +90,7 @@ MetricOptions OptionsOf(const MetricRecipe& recipe) {
   constexpr int kSweeps = 25;
   MetricOptions options = {recipe.learner};
   if (recipe.learner == MetricLearner::kItml) options.max_iterations = kSweeps;
+  if (recipe.iterations) options.max_iterations = *recipe.iterations;
   if (recipe.slack_weight) options.itml.slack_weight = *recipe.slack_weight;
   if (recipe.regularization) options.sub_sml.regularization = *recipe.regularization;
   return options;
