@@ -31,13 +31,14 @@ test: .deps/train/ready configure
 	cmake --build --preset $(PRESET) --target all developer_programs
 	ctest --preset $(PRESET) --parallel
 
-lint: .deps/train/ready configure .deps/lint/ready
+lint: .deps/build/ready .deps/train/ready .deps/lint/ready
+	cmake --preset lint --log-level=WARNING
 	.deps/lint/bin/clang-format --dry-run --Werror $(CPP_FILES)
 	.deps/lint/bin/ruff format --check
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/mypy
 	.deps/lint/bin/shellcheck .ci/run tools/*.sh
-	echo $(TIDY_FILES) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build --quiet \
+	echo $(TIDY_FILES) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build/lint --quiet \
 	  --extra-arg=-isystem$(DEPS)/build/include
 
 format: .deps/lint/ready

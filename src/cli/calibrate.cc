@@ -20,8 +20,8 @@ Engine OpenToCalibrate(const Arguments& arguments, Console& console) {
                     pack_alone && !arguments.reset ? Needs::kPhotosOnly : Needs::kGallery, console);
 }
 
-Json ToJson(const Setting& setting) {
-  Json object = cli::ToJson(setting.threshold);
+Json SettingJson(const Setting& setting) {
+  Json object = ToJson(setting.threshold);
   object["true_accept_rate"] =
       setting.true_accepts ? Json(Rounded(*setting.true_accepts, 6)) : Json();
   return object;
@@ -64,7 +64,7 @@ int RunCalibrate(const Arguments& arguments, Console& console) {
                  {"gallery", report.for_gallery ? Json(gallery) : Json()},
                  {"supported_rate", report.supported_rate},
                  {"set_aside", Json::array()}};
-  object.update(cli::ToJson(report.changes.front().after.threshold));
+  object.update(ToJson(report.changes.front().after.threshold));
   Lines lines = {std::format("Measured {} on {} of {}, which show rates down to {} comparisons",
                              model, Count(report.photos, "photo"),
                              Count(report.people, "person", "people"),
@@ -84,8 +84,8 @@ int RunCalibrate(const Arguments& arguments, Console& console) {
   for (const auto& [among, before, after] : report.changes) {
     object["changes"].push_back({{"decision", among == 0 ? "verify" : "identify"},
                                  {"people", std::max<std::size_t>(among, 1)},
-                                 {"before", before ? ToJson(*before) : Json()},
-                                 {"after", ToJson(after)}});
+                                 {"before", before ? SettingJson(*before) : Json()},
+                                 {"after", SettingJson(after)}});
     table.rows.push_back({among == 0 ? "Verify" : "Search among " + Count(among, ""),
                           Odds(after.threshold.false_accept_rate), ToText(before), ToText(after)});
   }

@@ -9,7 +9,7 @@
 namespace likeness::dataset {
 namespace {
 
-struct Layout {
+struct PairLayout {
   std::size_t a = 0;
   std::size_t b = 1;
   std::size_t same = 2;
@@ -17,7 +17,7 @@ struct Layout {
   Column group;
 };
 
-std::optional<Layout> AsHeader(const CsvRow& row) {
+std::optional<PairLayout> AsPairHeader(const CsvRow& row) {
   const Column a = FindColumn(
       row, "a", "(photo|image|img|file|path|face)(path|file|name)?(a|1|x)(path)?|left|first");
   const Column b = FindColumn(
@@ -30,7 +30,7 @@ std::optional<Layout> AsHeader(const CsvRow& row) {
     Refuse(std::format("line {} has no column 'same'. Add one: 1 for one person, 0 for two.",
                        row.line));
   }
-  return Layout{*a, *b, *same, FindColumn(row, "fold", "split"), FindGroupColumn(row)};
+  return PairLayout{*a, *b, *same, FindColumn(row, "fold", "split"), FindGroupColumn(row)};
 }
 
 bool IsBarePair(const CsvRow& row) {
@@ -45,14 +45,14 @@ bool IsBarePair(const CsvRow& row) {
 
 std::optional<Dataset> ReadPairTable(const std::string& text, const std::filesystem::path& images) {
   std::optional<Table> table =
-      Table::Parse(text, [](const CsvRow& row) { return AsHeader(row) || IsBarePair(row); });
+      Table::Parse(text, [](const CsvRow& row) { return AsPairHeader(row) || IsBarePair(row); });
   if (!table) return std::nullopt;
-  const std::optional<Layout> named = AsHeader(table->header);
+  const std::optional<PairLayout> named = AsPairHeader(table->header);
   if (!named && table->header.line > 1) {
     Refuse("its first line is neither a pair nor a header. Begin with the line a,b,same.");
   }
   if (!named) table->rows.insert(table->rows.begin(), table->header);
-  const Layout layout = named.value_or(Layout());
+  const PairLayout layout = named.value_or(PairLayout());
 
   PairCollector pairs;
   std::map<std::string, int> folds;

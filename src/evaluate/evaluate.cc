@@ -14,7 +14,7 @@ namespace {
 // The work grows with the square of this.
 constexpr std::size_t kMostItemsPaired = 100'000;
 
-[[noreturn]] void Refuse(const std::string& message) {
+[[noreturn]] void RefuseDataset(const std::string& message) {
   throw Error(ErrorCode::kInvalidData, message);
 }
 
@@ -26,10 +26,11 @@ void CheckShape(const Dataset& dataset, const EvaluateOptions& options) {
       (chosen != 0 && chosen != std::ssize(dataset.items)) ||
       std::ranges::any_of(dataset.pairs,
                           [&](const auto& pair) { return std::max(pair.a, pair.b) >= count; })) {
-    Refuse("the data set is empty, or its parts do not fit its items. See likeness/dataset.h.");
+    RefuseDataset(
+        "the data set is empty, or its parts do not fit its items. See likeness/dataset.h.");
   }
   if (dataset.pairs.empty() && count > kMostItemsPaired) {
-    Refuse(
+    RefuseDataset(
         std::format("there are {} photos, and all pairs of at most {} are compared. Take a sample, "
                     "or list the pairs.",
                     count, kMostItemsPaired));
@@ -48,12 +49,12 @@ People CheckedPeople(const Dataset& dataset, const EvaluateOptions& options) {
     return std::ranges::contains(dataset.pairs, same, &Dataset::Pair::same);
   };
   if (dataset.pairs.empty() ? people.size() == dataset.items.size() : !listed(true)) {
-    Refuse(
+    RefuseDataset(
         "no two photos are of one person, so there are no true pairs. Add more photos of each "
         "person, as in Name/*.jpg, or check the labels.");
   }
   if (dataset.pairs.empty() ? people.size() == 1 : !listed(false)) {
-    Refuse(
+    RefuseDataset(
         "no pair is of two people, so there are no strangers. Add more people, or check the "
         "labels.");
   }
@@ -72,8 +73,8 @@ Evaluation Run(const Subject& subject, const Progress& progress) {
                        .cached_photos = subject.faces.cached,
                        .cache_problem = subject.faces.cache_problem};
   if (result.failures.size() == subject.dataset.items.size()) {
-    Refuse(std::format("none of the {} photos could be used; for one, {}", result.failures.size(),
-                       result.failures.front().error.what()));
+    RefuseDataset(std::format("none of the {} photos could be used; for one, {}",
+                              result.failures.size(), result.failures.front().error.what()));
   }
   MeasurePairs(subject, progress, result);
   if (subject.dataset.pairs.empty())

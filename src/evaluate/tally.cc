@@ -11,7 +11,7 @@
 namespace likeness {
 namespace {
 
-constexpr std::array kRates = {1e-2, 1e-3, 1e-4, 1e-5, 1e-6};
+constexpr std::array kPairRates = {1e-2, 1e-3, 1e-4, 1e-5, 1e-6};
 constexpr std::size_t kMostMistakes = 12;
 constexpr std::size_t kLongestWholeCurve = 500;
 constexpr int kBins = 80;
@@ -100,7 +100,7 @@ PairTally::Whole PairTally::TakeWhole(std::span<const float> thresholds, int thr
   const ErrorCurve curve(std::move(genuine), std::move(impostors), *people_,
                          std::max(1.0, Evidence()));
   const ErrorCurve::View view = curve.Whole();
-  ErrorCurve::Summary summary = curve.Summarize(kRates, thresholds, threads);
+  ErrorCurve::Summary summary = curve.Summarize(kPairRates, thresholds, threads);
   result.equal_error_rate = summary.equal_error_rate;
   result.equal_error_threshold = curve.EqualErrors(view).threshold;
   result.points = std::move(summary.points);

@@ -17,7 +17,7 @@ constexpr std::string_view kTestIt = "Check it with `likeness gate --test-output
 constexpr std::string_view kCheckIt = "Check its settings, and that it works by itself.";
 
 constexpr int kAtOnce = 4;
-constexpr std::size_t kMostWaiting = 64;
+constexpr std::size_t kMostUnsent = 64;
 
 std::vector<std::unique_ptr<Output>> OpenAll(const DoorSettings& door, BadgeInbox* inbox,
                                              const Note& note, bool test) {
@@ -60,7 +60,7 @@ std::chrono::milliseconds Message::TimeLeft() const {
 Outputs::Outputs(const DoorSettings& door, BadgeInbox& inbox, Note note) : note_(std::move(note)) {
   for (auto& output :
        OpenAll(door, door.badges == BadgeInput::kMqtt ? &inbox : nullptr, note_, false)) {
-    channels_.push_back({std::move(output), std::make_unique<Workers>(kAtOnce, kMostWaiting)});
+    channels_.push_back({std::move(output), std::make_unique<Workers>(kAtOnce, kMostUnsent)});
   }
 }
 

@@ -14,7 +14,7 @@ namespace {
 using Door = DoorSettings;
 using Text = const std::string&;
 
-[[noreturn]] void Refuse(const std::string& message) {
+[[noreturn]] void RefuseSetting(const std::string& message) {
   throw Error(ErrorCode::kInvalidArgument, message);
 }
 
@@ -24,20 +24,21 @@ Number ToNumber(Text text) {
   const char* end = text.data() + text.size();
   if (const auto read = std::from_chars(text.data(), end, number);
       read.ptr != end || read.ec != std::errc()) {
-    Refuse(std::format("'{}' is not a number of the right kind. Correct it.", text));
+    RefuseSetting(std::format("'{}' is not a number of the right kind. Correct it.", text));
   }
   return number;
 }
 
 bool ToSwitch(Text text) {
   const auto word = Match("(on|true|yes|1)|off|false|no|0", text);
-  if (word.empty()) Refuse(std::format("'{}' is neither on nor off. Give one of those.", text));
+  if (word.empty())
+    RefuseSetting(std::format("'{}' is neither on nor off. Give one of those.", text));
   return !word[1].empty();
 }
 
 Box ToZone(Text text) {
   const auto parts = Match(R"( *([\d.]+) *, *([\d.]+) *, *([\d.]+) *, *([\d.]+) *)", text);
-  if (parts.empty()) Refuse(std::format("'{}' is not a zone. Give x,y,width,height.", text));
+  if (parts.empty()) RefuseSetting(std::format("'{}' is not a zone. Give x,y,width,height.", text));
   const auto part = [&](int i) { return static_cast<float>(ToNumber<double>(parts[i])); };
   return {part(1), part(2), part(3), part(4)};
 }
@@ -46,7 +47,7 @@ BadgeInput ToBadgeInput(Text text) {
   if (text == "stdin") return BadgeInput::kStdin;
   if (text == "mqtt") return BadgeInput::kMqtt;
   if (text != "none")
-    Refuse(std::format("'{}' is not stdin, mqtt or none. Give one of those.", text));
+    RefuseSetting(std::format("'{}' is not stdin, mqtt or none. Give one of those.", text));
   return BadgeInput::kNone;
 }
 
@@ -92,7 +93,7 @@ constexpr auto kSettings = std::to_array<DoorSetting>({
 
 void CheckRange(const char* name, double value, double least, double most) {
   if (!(value >= least && value <= most)) {
-    Refuse(std::format("--{} is {}. Give {} to {}.", name, value, least, most));
+    RefuseSetting(std::format("--{} is {}. Give {} to {}.", name, value, least, most));
   }
 }
 
@@ -102,24 +103,25 @@ std::span<const DoorSetting> AllDoorSettings() { return kSettings; }
 
 void DoorSettings::Check() const {
   if (CanonicalName(door) != door || door.contains(',')) {
-    Refuse(std::format("'{}' cannot name a door. Leave out commas, and spaces around it.", door));
+    RefuseSetting(
+        std::format("'{}' cannot name a door. Leave out commas, and spaces around it.", door));
   }
   if (fps) CheckRange("fps", *fps, 1, 240);
   CheckRange("min-face", min_face, 40, 2000);
   CheckRange("badge-seconds", badge_seconds, 1, 60);
   CheckRange("keep-days", keep_days, 1, 36500);
   if (zone && !(zone->width > 0 && zone->height > 0))
-    Refuse("--zone is empty. Give x,y,width,height.");
+    RefuseSetting("--zone is empty. Give x,y,width,height.");
   if (camera.empty() && mode != Mode::kBadge) {
-    Refuse(
+    RefuseSetting(
         "no camera is named. Give --camera SOURCE, or --config FILE. Run `likeness gate --help`.");
   }
   if (mode != Mode::kFace && badges == BadgeInput::kNone) {
-    Refuse(std::format(
+    RefuseSetting(std::format(
         "the door '{}' asks for badges, and gets none. Set --badges to stdin or mqtt.", door));
   }
   if (badges == BadgeInput::kMqtt && mqtt.empty())
-    Refuse("--badges mqtt needs a broker. Add --mqtt URL.");
+    RefuseSetting("--badges mqtt needs a broker. Add --mqtt URL.");
 }
 
 }  // namespace likeness

@@ -104,7 +104,7 @@ Message Attribute(std::string_view name, const std::variant<std::int64_t, Shape>
 }
 
 template <class T>
-Message Tensor(std::string_view name, const Shape& shape, const std::vector<T>& values) {
+Message TensorMessage(std::string_view name, const Shape& shape, const std::vector<T>& values) {
   return Message()
       .Integers(1, shape)
       .Integer(2, std::is_same_v<T, float> ? onnx::kFloat : onnx::kInt64)
@@ -178,7 +178,7 @@ std::string Graph::ToOnnx() const {
   graph.Bytes(2, "likeness");
   for (const Constant& constant : constants_) {
     const auto write = [&](const auto& values) {
-      return Tensor(constant.name, constant.shape, values);
+      return TensorMessage(constant.name, constant.shape, values);
     };
     graph.Nested(5, std::visit(write, constant.values));
   }

@@ -12,7 +12,7 @@
 namespace likeness {
 namespace {
 
-constexpr std::chrono::seconds kPatience(20);
+constexpr std::chrono::seconds kLongestWait(20);
 constexpr double kSitting = 2;
 constexpr double kBetweenFrames = 0.09;
 
@@ -88,7 +88,7 @@ Photo TakePhoto(const Engine& engine, const std::string& camera) {
     if (!up) fault = report.substr(0, report.rfind(" Trying"));
   });
   Sitting sitting(engine.parts(), source->live() ? "the camera's video" : camera);
-  for (const auto end = Clock::now() + kPatience; !source->live() || Clock::now() < end;) {
+  for (const auto end = Clock::now() + kLongestWait; !source->live() || Clock::now() < end;) {
     if (const std::optional<Frame> frame = source->Next()) {
       if (sitting.Over(frame->moment.seconds)) break;
       sitting.See(*frame);

@@ -21,7 +21,7 @@ namespace {
 using Triplet = TripletLesson::Triplet;
 using People = std::vector<std::int64_t>;
 
-Random Seeded(int seed = 1) { return RandomFor(seed, Purpose::kBatch); }
+Random RandomOf(int seed = 1) { return RandomFor(seed, Purpose::kBatch); }
 
 // Its outputs are its inputs.
 Student Identity(std::vector<float> head = {}) {
@@ -71,7 +71,7 @@ std::vector<Triplet> Mine(Mining mining, const std::vector<float>& degrees, cons
     points.row(i) =
         Eigen::RowVector2f(std::cos(radians), std::sin(radians)) * static_cast<float>(i + 1);
   }
-  Random random = Seeded(seed);
+  Random random = RandomOf(seed);
   return MineTriplets(points, people, mining, 0.2, random).triplets;
 }
 
@@ -98,7 +98,7 @@ TEST(Miners, RandomTakesAnyNegative) {
 
 TEST(Sampler, DrawsPPeopleOfKPhotosAndFillsUpWherePhotosAreFew) {
   const auto shape = [](const std::vector<Album>& albums, std::size_t people, std::size_t photos) {
-    Random random = Seeded();
+    Random random = RandomOf();
     std::map<std::int64_t, std::set<std::size_t>> drawn;
     for (const auto [photo, person] : Sampler(albums, people, photos).Draw(random)) {
       EXPECT_THAT(albums[person], ::testing::Contains(photo));
@@ -130,8 +130,8 @@ TEST(Augmented, IsRepeatableAndLeavesTheStoredFaceAlone) {
   const cv::Mat stored = Scaled(AstronautHead(), 0.5);
   const cv::Mat before = stored.clone();
   for (int seed = 0; seed < 30; ++seed) {
-    Random first = Seeded(seed);
-    Random second = Seeded(seed);
+    Random first = RandomOf(seed);
+    Random second = RandomOf(seed);
     const cv::Mat face = Augmented(stored, kTwinSide, Grain::kSmoothed, first);
     EXPECT_EQ(cv::norm(face, Augmented(stored, kTwinSide, Grain::kSmoothed, second)), 0);
     EXPECT_GT(cv::norm(face, Middle(stored, kTwinSide), cv::NORM_INF), 30);
@@ -149,7 +149,7 @@ void ExpectOneResult(Student& student) {
 }
 
 TEST(Koch, HasThePublishedSizeAndExportsAsItRuns) {
-  Student student = {KochNetwork(Seeded())};
+  Student student = {KochNetwork(RandomOf())};
   std::size_t values = 0;
   for (const std::span<float> part : student.Values()) values += part.size();
   // The paper's count is for grey images, and has the head's 4,097.
