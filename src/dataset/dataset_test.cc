@@ -109,6 +109,8 @@ TEST_F(Lists, NumPyFilesReadTheSameInEachType) {
       EXPECT_THAT(People(dataset), ElementsAre("7", "12")) << file;
     }
   }
+  const std::string wide = Npy<float>("<f4", "(2, 100000)", std::vector<float>(200'000, 1));
+  EXPECT_THAT(Read(wide, "faces.npy", {.labels = labels[0]}).embeddings, SizeIs(200'000));
   EXPECT_THAT(WhyInvalid(matrices[0].substr(0, 140), "faces.npy", {.labels = labels[0]}),
               HasSubstr("cut short"));
   EXPECT_THAT(WhyInvalid(matrices[0], "faces.npy", {.labels = Put("e.txt", "7")}),

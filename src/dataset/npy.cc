@@ -35,7 +35,7 @@ Array ParseArray(std::string_view bytes) {
   const std::size_t end = bytes.substr(0, 10'000).find('\n', 12);
   const std::string header(end == std::string_view::npos ? "" : bytes.substr(12, end - 12));
   const auto type = Match(R"(.*descr': *'[<|]([fiuSU])([1-9]\d{0,3})'.*)", header);
-  const auto shape = Match(R"(.*'shape': *\((\d{1,9}), *(\d{0,5})\).*)", header);
+  const auto shape = Match(R"(.*'shape': *\((\d{1,9}), *(\d{0,9})\).*)", header);
   if (type.empty() || shape.empty()) {
     Refuse(
         "it does not hold plain numbers or text in one or two dimensions. Save it again, with a "
@@ -47,7 +47,8 @@ Array ParseArray(std::string_view bytes) {
                  .columns = shape[2].empty() ? 1 : std::stoul(shape[2]),
                  .item_size = std::stoul(type[2]) * (type[1] == "U" ? 4 : 1),
                  .data = bytes.substr(end + 1)};
-  if (array.data.empty() || array.data.size() != array.rows * array.columns * array.item_size) {
+  if (array.data.empty() || array.data.size() % array.item_size != 0 ||
+      array.data.size() / array.item_size != array.rows * array.columns) {
     Refuse("it is empty or cut short. Save it again.");
   }
   return array;

@@ -54,13 +54,9 @@ class MetricTrainer {
     Matrix scores(unseen.size(), model_.parts.size());
     Eigen::Index first = 0;
     for (const auto [i, part] : std::views::enumerate(model_.parts)) {
-      Rows points = faces_.with_mirror.middleCols(first, part.columns);
+      const Rows points =
+          described_ ? Rows(faces_.with_mirror.middleCols(first, part.columns)) : Reduce(part);
       first += part.columns;
-      if (part.unit) points = UnitRows(std::move(points));
-      if (!described_) {
-        part.pca = FitPcaOfPairs(points, pairs_, pca_options(), false);
-        points = part.pca->Project(points);
-      }
       part.metric = Fit(points, i);
       scores.col(i) = MetricModel::Of(part.metric).Score(points, unseen);
     }
@@ -103,7 +99,6 @@ class MetricTrainer {
       model_.parts.push_back({width});
       summary_.parts.push_back({name, static_cast<int>(rows.cols())});
     }
-    faces_.plain = features;
     manifest_ = WithOtherEmbedder(manifest_, kDescribedSide, {}, static_cast<int>(features.cols()));
     manifest_.descriptors = names;
     manifest_.embedder.file = kProjectionFile;
@@ -122,7 +117,8 @@ class MetricTrainer {
     faces_ = dataset_.embeddings.empty()
                  ? EmbedMainFaces(job_.base, job_.data.photos, job_.cache(), job_.finding)
                  : ReadyFaces(dataset_);
-    const auto columns = static_cast<int>(faces_.plain.cols());
+    if (!dataset_.embeddings.empty()) faces_.plain = Rows();
+    const auto columns = static_cast<int>(faces_.with_mirror.cols());
     if (from && columns != manifest_.embedder.dimensions) {
       throw Error(ErrorCode::kModelMismatch,
                   std::format("the features have {} values, and the embeddings of '{}' {}. Name "
@@ -140,6 +136,15 @@ class MetricTrainer {
         job_, [&](std::size_t i) { return faces_.entries[i].found; }, faces_.failures.size());
     pairs_ = TrainingPairs(cast.training);
     return cast;
+  }
+
+  // Gives the only part its PCA.
+  [[nodiscard]] Rows Reduce(MetricModel::Part& part) const {
+    const auto reduce = [&](const Rows& features) {
+      return part.pca.emplace(FitPcaOfPairs(features, pairs_, pca_options(), false))
+          .Project(features);
+    };
+    return part.unit ? reduce(UnitRows(faces_.with_mirror)) : reduce(faces_.with_mirror);
   }
 
   // As many false pairs as true ones.
@@ -234,8 +239,8 @@ class MetricTrainer {
       }
     }
     crowd.photos.resize(rows.size());
-    crowd.plain = faces_.plain(rows, all);
     crowd.with_mirror = faces_.with_mirror(rows, all);
+    crowd.plain = faces_.plain.size() == 0 ? crowd.with_mirror : faces_.plain(rows, all);
     return crowd;
   }
 
@@ -259,8 +264,8 @@ class MetricTrainer {
   const Progress& fitting_;
   bool described_;
   Manifest manifest_;
-  MainFaces faces_;
-  Pairs pairs_;  // Of the training people.
+  MainFaces faces_;  // It has no `plain` where that would be a copy.
+  Pairs pairs_;      // Of the training people.
   std::string projection_;
   MetricModel model_;
   TrainingSummary summary_;
