@@ -215,62 +215,91 @@ std::string Plot(const Lfw& lfw) {
 
 // Half of ORL's people are for fitting. Of the other 20, 15 are enrolled from five photos each;
 // their other five are probes, as are all of the last 5 people's. Then the halves swap.
-TextTable::Row Neighbours(const Dataset& orl, const Rows& features, bool weighted,
-                          MetricLearner learner) {
+class Orl {
+ public:
+  Orl(const Dataset& orl, Rows features, bool weighted)
+      : orl_(orl), features_(std::move(features)), weighted_(weighted) {}
+
+  [[nodiscard]] TextTable::Row Neighbours(MetricLearner learner) const {
+    Tally tally;
+    for (const int half : {0, 1}) Measure(learner, half, tally);
+    return {std::string(ToString(learner)), Percent(tally.right[0] / tally.known),
+            Percent(tally.right[1] / tally.known), Percent(tally.right[2] / tally.known),
+            Percent(tally.unknown / tally.strangers)};
+  }
+
+ private:
   struct Tally {
     double known = 0;
     std::array<double, 3> right = {};
     double strangers = 0;
     double unknown = 0;
-  } tally;
-  const auto number = [&](std::size_t i) { return std::stoi(orl.items[i].person.substr(1)) - 1; };
-  const auto is_sample = [&](std::size_t i) { return std::stoi(orl.items[i].photo.stem()) <= 5; };
-  const auto everyone = std::views::iota(0UZ, orl.items.size());
-  for (const int half : {0, 1}) {
-    // Of the half that is fitted on, the last 5 people set the threshold: their highest false pair.
-    std::array<Pairs, 2> pairs;
-    for (const auto [a, b] : std::views::cartesian_product(everyone, everyone)) {
-      const bool same = number(a) == number(b);
-      if (a < b && number(a) / 20 == half && number(b) / 20 == half && Found(features, a) &&
-          Found(features, b) && number(a) % 20 / 15 == number(b) % 20 / 15 &&
-          (same || number(a) % 20 >= 15 || (a + b) % 10 == 0)) {
-        pairs.at(number(a) % 20 / 15).push_back({a, b, same});
+  };
+
+  // The photos of the first 15 people of a half, or of its last 5.
+  [[nodiscard]] std::vector<std::size_t> Group(int half, bool last) const {
+    std::vector<std::size_t> photos;
+    for (std::size_t i = 0; i < orl_.items.size(); ++i) {
+      const int number = std::stoi(orl_.items[i].person.substr(1)) - 1;
+      if (number / 20 == half && (number % 20 >= 15) == last) photos.push_back(i);
+    }
+    return photos;
+  }
+
+  // Every true pair, and one false pair in `stride`.
+  [[nodiscard]] Pairs PairsOf(const std::vector<std::size_t>& photos, std::size_t stride) const {
+    Pairs pairs;
+    for (const auto [a, b] : std::views::cartesian_product(photos, photos)) {
+      const bool same = orl_.items[a].person == orl_.items[b].person;
+      if (a < b && Found(features_, a) && Found(features_, b) && (same || (a + b) % stride == 0))
+        pairs.push_back({a, b, same});
+    }
+    return pairs;
+  }
+
+  void Measure(MetricLearner learner, int half, Tally& tally) const {
+    const Pairs pairs = PairsOf(Group(half, false), 10);
+    const Rows points = FitPcaOfPairs(features_, pairs, {kFullSize}, weighted_).Project(features_);
+    const MetricModel model =
+        MetricModel::Of(FitMetric(points.cast<double>(), pairs, OptionsOf({learner})).metric);
+    Pairs strangers = PairsOf(Group(half, true), 1);
+    std::erase_if(strangers, std::mem_fn(&LabelledPair::same));
+    const auto threshold = static_cast<float>(model.Score(points, strangers).maxCoeff());
+
+    std::vector<std::size_t> samples;
+    std::vector<std::size_t> probes;
+    Names names;
+    for (const std::size_t i : Group(1 - half, false)) {
+      if (std::stoi(orl_.items[i].photo.stem()) > 5) {
+        probes.push_back(i);
+      } else if (Found(features_, i)) {
+        samples.push_back(i);
+        names.push_back(orl_.items[i].person);
       }
     }
-    const Rows points = FitPcaOfPairs(features, pairs[0], {kFullSize}, weighted).Project(features);
-    const MetricModel model =
-        MetricModel::Of(FitMetric(points.cast<double>(), pairs[0], OptionsOf({learner})).metric);
-    std::erase_if(pairs[1], std::mem_fn(&LabelledPair::same));
-    const auto doubt = static_cast<float>(model.Score(points, pairs[1]).maxCoeff());
-
-    const auto enrolled = [&](std::size_t i) {
-      return number(i) / 20 != half && number(i) % 20 < 15;
-    };
-    const std::vector samples(std::from_range, everyone | std::views::filter([&](std::size_t i) {
-                                                 return enrolled(i) && is_sample(i) &&
-                                                        Found(features, i);
-                                               }));
-    Names names;
-    for (const std::size_t i : samples) names.push_back(orl.items[i].person);
     const NearestNeighbours classifier(model, points(samples, all), names);
-    for (const std::size_t i : everyone) {
-      if (number(i) / 20 == half || (enrolled(i) && is_sample(i))) continue;
-      const auto name = [&](int k, float threshold) {
-        return Found(features, i)
-                   ? classifier.Classify(points.row(static_cast<Eigen::Index>(i)), k, threshold)
-                   : "nobody";
-      };
-      (enrolled(i) ? tally.known : tally.strangers) += 1;
-      tally.unknown += !enrolled(i) && !name(3, doubt) ? 1 : 0;
-      for (const auto [count, answer] : std::views::zip(
-               tally.right, std::array{name(1, -HUGE_VALF), name(3, -HUGE_VALF), name(3, doubt)}))
-        count += answer == orl.items[i].person ? 1 : 0;
+    const auto name = [&](std::size_t i, int k, float least) {
+      return Found(features_, i)
+                 ? classifier.Classify(points.row(static_cast<Eigen::Index>(i)), k, least)
+                 : "nobody";
+    };
+    for (const std::size_t i : probes) {
+      const std::array answers = {name(i, 1, -HUGE_VALF), name(i, 3, -HUGE_VALF),
+                                  name(i, 3, threshold)};
+      ++tally.known;
+      for (const auto [count, answer] : std::views::zip(tally.right, answers))
+        count += answer == orl_.items[i].person ? 1 : 0;
+    }
+    for (const std::size_t i : Group(1 - half, true)) {
+      ++tally.strangers;
+      if (!name(i, 3, threshold)) ++tally.unknown;
     }
   }
-  return {std::string(ToString(learner)), Percent(tally.right[0] / tally.known),
-          Percent(tally.right[1] / tally.known), Percent(tally.right[2] / tally.known),
-          Percent(tally.unknown / tally.strangers)};
-}
+
+  const Dataset& orl_;
+  Rows features_;
+  bool weighted_;
+};
 
 void Report(const fs::path& data, const fs::path& page) {
   const ScratchFolder scratch(fs::temp_directory_path());
@@ -280,9 +309,8 @@ void Report(const fs::path& data, const fs::path& page) {
   for (const std::string name : {kPlain, "sqrt-lbp"}) {
     TextTable table = {"Nearest neighbours on ORL, by " + name,
                        {"Learner", "k = 1", "k = 3", "k = 3, with unknown", "Strangers unknown"}};
-    const Rows features = orl_photos.Features(name);
-    for (const MetricLearner learner : kLearners)
-      table.rows.push_back(Neighbours(orl, features, name != kPlain, learner));
+    const Orl people(orl, orl_photos.Features(name), name != kPlain);
+    for (const MetricLearner learner : kLearners) table.rows.push_back(people.Neighbours(learner));
     Print(tables.emplace_back(table));
   }
 

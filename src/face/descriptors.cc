@@ -187,7 +187,7 @@ struct Kind {
 
 constexpr auto kKinds = std::to_array<Kind>({
     {"hsv", kCells * std::ranges::fold_left(kHsvBins, 0, std::plus()), Hsv},
-    {"lbp", kLbpCells * kUniformCodes * kLbpRadii.size(), Lbp},
+    {"lbp", kLbpCells * kUniformCodes * static_cast<int>(kLbpRadii.size()), Lbp},
     {"tplbp", kCells * 256, ThreePatchLbp},
     {"sift", kGridPoints * 128, DenseSift},
     {"gabor", kGridPoints * kGaborFilters, Gabor},

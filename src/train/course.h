@@ -30,8 +30,8 @@ struct Job {
   const Engine& base;
   std::filesystem::path workshop;
   // Each throws kInterrupted when the user has had enough.
-  Progress finding;
-  Progress measuring;
+  const Progress& finding;
+  const Progress& measuring;
 
   [[nodiscard]] int seed() const { return options.recipe.seed.value_or(1); }
   // For the base's embeddings.

@@ -173,19 +173,16 @@ TrainingSummary Train(const fs::path& source, const TrainOptions& options,
                      .threads = options.threads});
   const TrainingObserver observe =
       observer ? observer : [](const TrainingProgress& /*progress*/) { return true; };
-  const Job job = {settled,
-                   data,
-                   base,
-                   workshop.folder(),
-                   ProgressOf(Stage::kFindingFaces, observe, workshop),
-                   ProgressOf(Stage::kMeasuring, observe, workshop)};
+  const Progress finding = ProgressOf(Stage::kFindingFaces, observe, workshop);
+  const Progress fitting = ProgressOf(Stage::kTraining, observe, workshop);
+  const Progress measuring = ProgressOf(Stage::kMeasuring, observe, workshop);
+  const Job job = {settled, data, base, workshop.folder(), finding, measuring};
 
   // Nobody sees the pack until it is calibrated.
   const ScratchFolder drafts(workshop.folder());
   const fs::path draft = drafts.path() / options.name;
-  TrainingSummary summary =
-      metric ? TrainMetric(job, dataset, draft, ProgressOf(Stage::kTraining, observe, workshop))
-             : TrainNetwork(job, workshop, saved, observe, draft);
+  TrainingSummary summary = metric ? TrainMetric(job, dataset, draft, fitting)
+                                   : TrainNetwork(job, workshop, saved, observe, draft);
   fs::rename(draft, place);
   workshop.DropCheckpoint();
   summary.method = options.method;
