@@ -69,7 +69,6 @@ class MetricTrainer {
     summary_.seed = job_.seed();
     summary_.pairs = pairs_.size();
     summary_.failures = faces_.failures;
-    summary_.seconds = seconds_;
     Deliver(cast, folder);
     return std::move(summary_);
   }
@@ -183,8 +182,9 @@ class MetricTrainer {
     const auto spent = [&] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
-    const double allowed = ((60 * job_.options.recipe.minutes.value_or(INFINITY)) - seconds_) /
-                           static_cast<double>(model_.parts.size() - part);
+    const double allowed =
+        ((60 * job_.options.recipe.minutes.value_or(INFINITY)) - summary_.seconds) /
+        static_cast<double>(model_.parts.size() - part);
     MetricOptions options = OptionsOf(recipe_);
     options.go_on = [&] {
       fitting_(part, model_.parts.size());
@@ -193,7 +193,7 @@ class MetricTrainer {
       return false;
     };
     MetricFit fit = FitMetric(points.cast<double>(), pairs_, options);
-    seconds_ += spent();
+    summary_.seconds += spent();
     TrainingSummary::MetricPart& told = summary_.parts[part];
     told.dimensions = static_cast<int>(points.cols());
     told.iterations = fit.iterations;
@@ -269,7 +269,6 @@ class MetricTrainer {
   std::string projection_;
   MetricModel model_;
   TrainingSummary summary_;
-  double seconds_ = 0;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <format>
 
 #include "face/descriptors.h"
+#include "metric/checks.h"
 
 namespace likeness {
 namespace {
@@ -29,33 +30,29 @@ void ForEachField(auto& recipe, const auto& visit) {
   visit("--patience", recipe.patience, true);
 }
 
-void Require(bool holds, const std::string& message) {
-  if (!holds) throw Error(ErrorCode::kInvalidArgument, message);
-}
-
 template <class T>
 void RequireWithin(const char* option, std::optional<T> value, T least, T most) {
-  Require(!value || (*value >= least && *value <= most),
-          std::format("{} is out of range. Give {} to {}.", option, least, most));
+  RequireOption(!value || (*value >= least && *value <= most),
+                std::format("{} is out of range. Give {} to {}.", option, least, most));
 }
 
 void CheckMetric(const TrainOptions& options) {
   const MetricRecipe& metric = options.metric;
   ForEachField(options.recipe, [](std::string_view option, const auto& value, bool /*may_change*/) {
-    Require(!value || option == "--from" || option == "--seed" || option == "--minutes",
-            std::format("{} is for networks. Leave it out.", option));
+    RequireOption(!value || option == "--from" || option == "--seed" || option == "--minutes",
+                  std::format("{} is for networks. Leave it out.", option));
   });
-  Require(!options.resume, "a metric is fitted in one go, and has no checkpoint to resume.");
+  RequireOption(!options.resume, "a metric is fitted in one go, and has no checkpoint to resume.");
   RequireWithin("--dimensions", std::optional(metric.dimensions), 1, 4096);
-  Require(!metric.slack_weight || metric.learner == MetricLearner::kItml,
-          "--slack-weight is for ITML. Add --learner itml.");
-  Require(!metric.regularization || metric.learner == MetricLearner::kSubSml,
-          "--regularization is for Sub-SML. Leave it out.");
+  RequireOption(!metric.slack_weight || metric.learner == MetricLearner::kItml,
+                "--slack-weight is for ITML. Add --learner itml.");
+  RequireOption(!metric.regularization || metric.learner == MetricLearner::kSubSml,
+                "--regularization is for Sub-SML. Leave it out.");
   OptionsOf(metric).Check();
   for (const std::string& name : metric.descriptors) {
     std::ignore = DescriptorSize(name);
-    Require(std::ranges::count(metric.descriptors, name) == 1,
-            std::format("the descriptor '{}' is named twice. Remove one.", name));
+    RequireOption(std::ranges::count(metric.descriptors, name) == 1,
+                  std::format("the descriptor '{}' is named twice. Remove one.", name));
   }
 }
 
@@ -71,17 +68,19 @@ void TrainOptions::Check() const {
   RequireWithin("--steps", recipe.steps, 0, 10'000'000);
   RequireWithin("--minutes", recipe.minutes, 0.01, 100'000.0);
   RequireWithin("--patience", recipe.patience, 1, 100'000);
-  Require(recipe.learning_rate.value_or(1) > 0 && std::isfinite(recipe.learning_rate.value_or(1)),
-          "--learning-rate must be above 0. Give one such as 0.001.");
-  Require(!recipe.from || !recipe.from->empty(), "--from is empty. Give a pack, such as standard.");
-  Require(!recipe.network || (method == kSiamese && !recipe.from),
-          "--network is for a Siamese network from scratch. Leave it out, or --from.");
-  Require(!recipe.layers || (method == kTriplet && (recipe.from || resume)),
-          "--layers is for fine-tuning by triplets. Add --from PACK.");
-  Require(method == kTriplet || (!recipe.mining && !recipe.margin),
-          "--mining and --margin are for triplets. Leave them out.");
-  Require(method == kLiveness ? !recipe.people && !recipe.photos : !recipe.alone,
-          "--alone is for liveness, and --people and --photos are not. Leave it out.");
+  RequireOption(
+      recipe.learning_rate.value_or(1) > 0 && std::isfinite(recipe.learning_rate.value_or(1)),
+      "--learning-rate must be above 0. Give one such as 0.001.");
+  RequireOption(!recipe.from || !recipe.from->empty(),
+                "--from is empty. Give a pack, such as standard.");
+  RequireOption(!recipe.network || (method == kSiamese && !recipe.from),
+                "--network is for a Siamese network from scratch. Leave it out, or --from.");
+  RequireOption(!recipe.layers || (method == kTriplet && (recipe.from || resume)),
+                "--layers is for fine-tuning by triplets. Add --from PACK.");
+  RequireOption(method == kTriplet || (!recipe.mining && !recipe.margin),
+                "--mining and --margin are for triplets. Leave them out.");
+  RequireOption(method == kLiveness ? !recipe.people && !recipe.photos : !recipe.alone,
+                "--alone is for liveness, and --people and --photos are not. Leave it out.");
   if (method == kMetric) CheckMetric(*this);
 }
 
@@ -108,9 +107,10 @@ TrainingRecipe Resumed(TrainingRecipe given, const nlohmann::json& saved) {
   ForEachField(given, [&]<class T>(const char* option, std::optional<T>& value, bool may_change) {
     const auto before =
         saved.contains(option) ? std::optional(saved[option].template get<T>()) : std::nullopt;
-    Require(!value || may_change || value == before,
-            std::format("{} is not as it was when the run began. Leave it out to resume the run.",
-                        option));
+    RequireOption(
+        !value || may_change || value == before,
+        std::format("{} is not as it was when the run began. Leave it out to resume the run.",
+                    option));
     if (!value) value = before;
   });
   return given;
