@@ -24,7 +24,8 @@ likeness_folder(train likeness_evaluate likeness_metric)
 likeness_folder(report likeness_evaluate)
 likeness_folder(video likeness_image)
 likeness_folder(track likeness_engine likeness_video)
-likeness_folder(gate likeness_track PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
+likeness_folder(wire likeness_engine)
+likeness_folder(gate likeness_track likeness_wire PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
 
 # For programs that use the API in include/likeness.
 add_library(likeness_api INTERFACE)

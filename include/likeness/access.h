@@ -36,6 +36,10 @@ struct Access {
   std::vector<std::string> doors;
   Mode mode = Mode::kFace;
 
+  // Why they may not enter today: "suspended", "expired" or "wrong_door"; empty if they may. With
+  // no door named, only what holds at all of them.
+  [[nodiscard]] std::string Bar(const std::string& door = {}) const;
+
   bool operator==(const Access&) const = default;
 };
 

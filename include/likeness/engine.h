@@ -79,6 +79,27 @@ struct EmbeddedFace {
   std::optional<Liveness> liveness;
 };
 
+struct InspectOptions {
+  // As in EmbedOptions.
+  bool liveness = false;
+  bool crops = false;
+};
+
+struct InspectedFace {
+  Face face;
+  Flaw flaw = Flaw::kNone;
+  std::optional<Liveness> liveness;
+  // As SampleInfo::crop, where it was asked for.
+  std::string crop;
+};
+
+struct Inspection {
+  // Of the upright photo.
+  int width = 0;
+  int height = 0;
+  std::vector<InspectedFace> faces;
+};
+
 struct Verification {
   bool match = false;
   float score = 0;
@@ -104,12 +125,16 @@ struct Identification {
 struct EnrollOptions {
   // Takes photos that would be refused as poor, as unlike the person, or as like someone else.
   bool force = false;
+  // For Enroll: throws kUnknownPerson rather than add a person.
+  bool known = false;
 };
 
 struct Enrollment {
   Person person;
   // A photo that the person already has is not added again.
   std::size_t added = 0;
+  // The id of each photo's sample, new or not. Equal photos count once.
+  std::vector<std::string> samples;
 };
 
 struct PhotoFailure {
@@ -140,11 +165,15 @@ class Engine {
 
   [[nodiscard]] const ModelInfo& model() const;
   [[nodiscard]] const EngineOptions& options() const;
+  [[nodiscard]] bool has_liveness() const;
   // Whether it fell back on `dlib` for want of `standard`.
   [[nodiscard]] bool uses_fallback_model() const;
 
   [[nodiscard]] std::vector<Face> Detect(const Photo& photo,
                                          FaceScope scope = FaceScope::kAll) const;
+  // Also tells how fit each face is to enrol. Much faster than Embed.
+  [[nodiscard]] Inspection Inspect(const Photo& photo, FaceScope scope = FaceScope::kAll,
+                                   const InspectOptions& options = {}) const;
   [[nodiscard]] std::vector<EmbeddedFace> Embed(const Photo& photo,
                                                 FaceScope scope = FaceScope::kAll,
                                                 const EmbedOptions& options = {}) const;
@@ -161,6 +190,11 @@ class Engine {
   // Against all the samples of an enrolled person, given by name or id.
   [[nodiscard]] Verification VerifyPerson(const std::string& who, const Photo& photo,
                                           const VerifyOptions& options = {}) const;
+  [[nodiscard]] Verification VerifyPerson(const std::string& who, const EmbeddedFace& face) const;
+
+  // What two photos, and what a search, must score today.
+  [[nodiscard]] Threshold ThresholdToVerify() const;
+  [[nodiscard]] Threshold ThresholdToIdentify() const;
 
   [[nodiscard]] std::vector<Identification> Identify(const Photo& photo,
                                                      FaceScope scope = FaceScope::kAll,
@@ -174,6 +208,10 @@ class Engine {
   // throws kPoorImage, kWrongPerson or kDuplicatePerson.
   Enrollment Enroll(const std::string& name, const std::vector<Photo>& photos,
                     const EnrollOptions& options = {});
+
+  // Gives all the samples of one person to another, and removes the first. Throws kWrongPerson
+  // unless they look alike, and kInvalidArgument if the first has a badge or limits to lose.
+  Person Merge(const std::string& from, const std::string& into);
 
   // Enrols and reports each person in turn, on all threads. A photo that cannot be used is left
   // out; a conflict of identity refuses the whole person. Photos already enrolled are passed over,

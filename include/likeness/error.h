@@ -41,6 +41,12 @@ enum class ErrorCode : std::uint8_t {
   kTrainingUnavailable,
   kTrainingDiverged,
   kInterrupted,
+  kNotFound,
+  kKeyNeeded,
+  kForbidden,
+  kRateLimited,
+  kOverloaded,
+  kRequestTooLarge,
   kIo,
   kInternal,
 };

@@ -19,13 +19,16 @@ struct Event {
   };
 
   std::string id;
+  // Its place in the log: a later event has a higher one. Set as it is read from there.
+  std::int64_t number = 0;
   // UTC, in ISO 8601.
   std::string time;
   std::string door;
   // What was asked for.
   Mode mode = Mode::kFace;
   Reason reason = Reason::kUnknown;
-  // One word on a refusal, such as "blurred" or "suspended"; docs/gate.md lists them.
+  // One word on a refusal, such as "blurred" or "suspended"; docs/gate.md lists them. For
+  // kManual, who opened.
   std::string detail;
   // Who it was. Empty unless the reason is kMatch or kNotAllowed.
   Subject person;
@@ -42,7 +45,23 @@ struct Event {
   // A JPEG of a refused face, where the door keeps them.
   std::string crop;
 
-  [[nodiscard]] bool granted() const { return reason == Reason::kMatch; }
+  [[nodiscard]] bool granted() const {
+    return reason == Reason::kMatch || reason == Reason::kManual;
+  }
+};
+
+// One change to a gallery. It holds no name or badge, so it is anonymous once its person is
+// removed.
+struct AuditEntry {
+  std::int64_t number = 0;
+  // UTC, in ISO 8601.
+  std::string time;
+  // As Author::Current gave it.
+  std::string author;
+  // Such as "add_sample"; docs/gallery.md lists them, with their details.
+  std::string action;
+  std::string detail;
+  Event::Subject person;
 };
 
 // An empty field takes every event.
@@ -55,6 +74,9 @@ struct EventFilter {
   // ISO 8601, local unless it names a zone; a day; or an age such as "7d". Both are inclusive.
   std::string since;
   std::string until;
+  // Of Event::number. Neither is inclusive.
+  std::optional<std::int64_t> after;
+  std::optional<std::int64_t> before;
   // Only so many of the newest.
   std::optional<std::size_t> limit;
 };

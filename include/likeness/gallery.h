@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +38,26 @@ struct SampleInfo {
   std::string crop;
 };
 
+struct OwnedSample {
+  Person person;
+  SampleInfo sample;
+};
+
+// While it lives, the audit log names it for the changes that this thread makes to a gallery.
+class Author {
+ public:
+  explicit Author(std::string name);
+  Author(const Author&) = delete;
+  Author& operator=(const Author&) = delete;
+  ~Author();
+
+  // With none, "user" and the login name.
+  [[nodiscard]] static std::string Current();
+
+ private:
+  std::string outer_;
+};
+
 // The people in a gallery file. Needs no model pack; Engine enrols them. Safe to share between
 // threads, and other processes may use the file meanwhile.
 //
@@ -51,26 +74,40 @@ class Gallery {
   // gallery.db in the user's data folder.
   [[nodiscard]] static std::filesystem::path DefaultFile();
 
-  // Sorted by name.
-  [[nodiscard]] std::vector<Person> People() const;
+  // Sorted by name. With `search`, only those whose name, staff id or badge holds that text,
+  // whatever its case and accents.
+  [[nodiscard]] std::vector<Person> People(const std::string& search = {}) const;
+  [[nodiscard]] std::vector<Person> Named(const std::string& name) const;
+  [[nodiscard]] std::optional<Person> HolderOf(const std::string& badge) const;
   [[nodiscard]] Person Find(const std::string& who) const;
   [[nodiscard]] std::vector<SampleInfo> Samples(const std::string& who) const;
+  // Throws kNotFound.
+  [[nodiscard]] OwnedSample FindSample(const std::string& id) const;
 
   // Adds a person with no photo, who enters by badge. Throws kNameTaken, or as Set does.
   Person Add(const std::string& name, const AccessChange& access);
 
-  // Throws kBadgeTaken or kInvalidArgument, and then changes nothing.
-  Person Set(const std::string& who, const AccessChange& change);
+  // Throws kBadgeTaken, kNameTaken or kInvalidArgument, and then changes nothing.
+  Person Set(const std::string& who, const AccessChange& change,
+             const std::optional<std::string>& name = {});
 
   // Throws kNameTaken.
   Person Rename(const std::string& who, const std::string& name);
 
   // Also erases the person's name, crops and embeddings from the gallery's files.
   Person Remove(const std::string& who);
+  // Likewise. Returns how many there were.
+  std::size_t RemoveEveryone();
+  // Likewise, and their people stay. Returns those that were there, with no crops.
+  std::vector<OwnedSample> RemoveSamples(std::span<const std::string> ids);
 
   // Visits the gates' decisions, oldest first, having deleted those that have expired. `visit` must
   // not use this gallery.
   void Events(EventFilter filter, const std::function<void(const Event&)>& visit);
+
+  // The newest changes that have numbers under `before`, oldest first.
+  [[nodiscard]] std::vector<AuditEntry> Audit(std::size_t limit,
+                                              std::optional<std::int64_t> before = {}) const;
 
  private:
   struct State;

@@ -41,6 +41,15 @@ struct DoorSettings {
   int keep_days = 90;
   bool keep_faces = false;
 
+  // The door also takes the calls of a RemoteDoor, and so runs until the gate is stopped. With no
+  // `camera`, its frames come from there.
+  bool remote = false;
+
+  [[nodiscard]] bool takes_frames() const {
+    return remote && camera.empty() && mode != Mode::kBadge;
+  }
+  [[nodiscard]] bool sees() const { return !camera.empty() || takes_frames(); }
+
   // Throws kInvalidArgument, naming the first bad field.
   void Check() const;
 };
@@ -77,6 +86,27 @@ struct GateObserver {
   std::function<void(const Error&)> failure;
 };
 
+// Works a running door from outside. Safe on any thread. The caller answers for the presence of
+// whoever a frame or a badge shows.
+class RemoteDoor {
+ public:
+  virtual ~RemoteDoor() = default;
+
+  [[nodiscard]] virtual const DoorSettings& settings() const = 0;
+
+  // The next frame. Throws kInvalidArgument unless the door takes frames.
+  virtual void Show(const Photo& frame) = 0;
+  virtual void Present(const std::string& badge) = 0;
+  // Logs a grant for kManual, and tells the outputs. Throws, and opens nothing, if it is not
+  // logged.
+  virtual Event Open(const std::string& by) = 0;
+
+  // Whether a frame came in the last two seconds.
+  [[nodiscard]] virtual bool camera_up() = 0;
+  // That frame, as a JPEG of up to 720 lines. Throws kCameraUnavailable.
+  [[nodiscard]] virtual std::string View() = 0;
+};
+
 // Watches cameras and badge readers, decides once for each person who approaches, logs that in the
 // engine's gallery, and tells the doors' outputs.
 class Gate {
@@ -92,6 +122,9 @@ class Gate {
 
   // Safe on any thread, and in a signal handler.
   void Stop();
+
+  // Those of its doors that are `remote`. They live as long as the gate.
+  [[nodiscard]] std::vector<RemoteDoor*> Remotes() const;
 
  private:
   struct State;

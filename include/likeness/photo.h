@@ -24,11 +24,15 @@ class Photo {
   // count from 1, in the order of Engine::Detect; 0 is the main face.
   [[nodiscard]] Photo WithFace(int number) const;
 
+  // The same photo, which is refused from its header if it has more pixels. The most is 250.
+  [[nodiscard]] Photo WithMostMegapixels(int megapixels) const;
+
   // The same photo, held in memory: for a pipe, or a file that is used more than once.
   [[nodiscard]] Photo Loaded() const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int face() const { return face_; }
+  [[nodiscard]] int most_megapixels() const { return most_megapixels_; }
 
   // The encoded image. Throws kUnreadableImage, or kImageTooLarge past 100 MB.
   [[nodiscard]] std::shared_ptr<const std::string> Read() const;
@@ -37,6 +41,7 @@ class Photo {
   std::string name_;
   std::shared_ptr<const std::string> bytes_;
   int face_ = 0;
+  int most_megapixels_ = 250;
 };
 
 // The photos in a folder and below it, sorted; or `path` itself where it is not a folder. Hidden

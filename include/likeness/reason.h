@@ -17,6 +17,8 @@ enum class Reason : std::uint8_t {
   kPoorImage,
   // The door's or the person's rules forbid it.
   kNotAllowed,
+  // An operator opened the door.
+  kManual,
 };
 
 // The stable spelling, such as "poor_image".

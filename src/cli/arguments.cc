@@ -223,7 +223,7 @@ class CommandLine {
       filter.granted = text == "granted";
     })->check(CLI::IsMember({"granted", "denied"}));
     AddText(events, "--reason", "WORD",
-            "match, unknown, ambiguous, spoof, poor_image or not_allowed",
+            "match, unknown, ambiguous, spoof, poor_image, not_allowed or manual",
             [&](const std::string& text) { filter.reason = ParseReason(text); });
     events
         ->add_option("--since", filter.since,
@@ -236,6 +236,10 @@ class CommandLine {
         ->add_option("--crops", arguments_.output_folder,
                      "Save the faces of a gate with --keep-faces on")
         ->type_name("DIR");
+
+    Add(app_, "audit", "Show who changed the gallery", RunAudit, "  likeness audit --limit 20")
+        ->add_option("--limit", filter.limit, "Only the newest")
+        ->type_name("N");
   }
 
   void AddAccess(CLI::App* app) {

@@ -101,12 +101,8 @@ int RunDetect(const Arguments& arguments, Console& console) {
   return RunBatch(engine, photos, console, [&](std::size_t i) {
     std::vector<FaceReport> reports;
     for (const Face& face : engine.Detect(photos[i], Scope(arguments))) {
-      FaceReport& report = reports.emplace_back(Locate(face));
-      for (const auto [x, y] : face.landmarks) {
-        report.object["landmarks"].push_back({Rounded(x, 1), Rounded(y, 1)});
-      }
-      report.object["confidence"] = Rounded(face.confidence, 3);
-      report.text += std::format("; confidence {:.2f}", face.confidence);
+      reports.emplace_back(DetectedJson(face),
+                           std::format("{}; confidence {:.2f}", Locate(face), face.confidence));
     }
     return OfPhoto(photos[i], std::move(reports));
   });
@@ -118,10 +114,8 @@ int RunEmbed(const Arguments& arguments, Console& console) {
   return RunBatch(engine, photos, console, [&](std::size_t i) {
     std::vector<FaceReport> reports;
     for (const EmbeddedFace& face : engine.Embed(photos[i], Scope(arguments))) {
-      FaceReport& report = reports.emplace_back(Locate(face.face));
-      Json& values = report.object["embedding"];
-      for (const float value : face.embedding) values.push_back(Rounded(value, 7));
-      if (!console.json()) report.text += "; " + values.dump();
+      FaceReport& report = reports.emplace_back(ToJson(face), Locate(face.face));
+      if (!console.json()) report.text += "; " + report.object["embedding"].dump();
     }
     return OfPhoto(photos[i], std::move(reports));
   });

@@ -11,6 +11,7 @@ int RunEnrollStaff(const std::string& list, const Arguments& arguments, Console&
 
 int RunGate(const Arguments& arguments, Console& console);
 int RunEvents(const Arguments& arguments, Console& console);
+int RunAudit(const Arguments& arguments, Console& console);
 
 int RunIdentify(const Arguments& arguments, Console& console);
 int RunDetect(const Arguments& arguments, Console& console);

@@ -1,6 +1,5 @@
 #include "cli/common.h"
 
-#include <cmath>
 #include <format>
 
 #include "core/files.h"
@@ -47,30 +46,6 @@ void CheckReportFile(const std::filesystem::path& file) {
         std::format("the report '{}' is a web page. End its name in .html.", file.string()));
   }
   std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
-}
-
-double Rounded(double value, int decimals) {
-  const double factor = std::pow(10.0, decimals);
-  return std::round(value * factor) / factor;
-}
-
-Json ToJson(const Person& person) {
-  Json object = {{"id", person.id}, {"person", person.name}, {"samples", person.samples}};
-  const Access& access = person.access;
-  if (!access.staff_id.empty()) object["staff_id"] = access.staff_id;
-  if (!access.badge.empty()) object["badge"] = access.badge;
-  if (access.suspension != Suspension::kNone) object["suspended"] = true;
-  if (!access.valid_until.empty()) object["valid_until"] = access.valid_until;
-  if (!access.doors.empty()) object["doors"] = access.doors;
-  if (access.mode != Mode::kFace) object["mode"] = ToString(access.mode);
-  return object;
-}
-
-Json ToJson(const Threshold& threshold) {
-  const double rate = threshold.false_accept_rate;
-  return {{"threshold", RoundedScore(threshold.score)},
-          {"false_accept_rate", rate > 0 ? Json(rate) : Json()},
-          {"extrapolated", threshold.extrapolated}};
 }
 
 int ReportFailures(const std::vector<PhotoFailure>& failures, Console& console) {

@@ -25,14 +25,8 @@ enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 // Before the long work, so that a report never goes over the user's data.
 void CheckReportFile(const std::filesystem::path& file);
 
-// To so many decimals, so that a float prints short.
-[[nodiscard]] double Rounded(double value, int decimals);
-[[nodiscard]] inline double RoundedScore(float score) { return Rounded(score, 6); }
-
-[[nodiscard]] Json ToJson(const Person& person);
-[[nodiscard]] Json ToJson(const Threshold& threshold);
-
 using likeness::Describe;
+using likeness::ToJson;
 // One line.
 [[nodiscard]] std::string Describe(const Event& event);
 

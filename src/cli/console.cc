@@ -36,7 +36,7 @@ Console::~Console() { ClearProgress(); }
 bool Console::Write(const Json& object, const Lines& lines) {
   if (bar_shown_ && isatty(STDOUT_FILENO) != 0) ClearProgress();
   if (json_) {
-    std::cout << object.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+    std::cout << Dump(object) << '\n';
   } else {
     for (const std::string& line : lines) std::cout << Printable(line) << '\n';
   }
@@ -55,7 +55,7 @@ void Console::Note(std::string_view line) {
 }
 
 void Console::Fail(const Error& error, Json subject) {
-  subject["error"] = {{"code", ToString(error.code())}, {"message", error.what()}};
+  subject["error"] = ToJson(error);
   Write(subject, {});
   Note(error.what());
 }

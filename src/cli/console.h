@@ -1,7 +1,5 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <chrono>
 #include <memory>
 #include <string>
@@ -10,6 +8,7 @@
 
 #include "likeness/error.h"
 #include "likeness/parallel.h"
+#include "wire/results.h"
 
 namespace indicators {
 class ProgressBar;
@@ -17,7 +16,6 @@ class ProgressBar;
 
 namespace likeness::cli {
 
-using Json = nlohmann::ordered_json;
 using Lines = std::vector<std::string>;
 
 // Results go to stdout; notes, failures and progress to stderr. For one thread at a time.

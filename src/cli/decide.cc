@@ -44,31 +44,24 @@ std::vector<Photo> ChooseFaces(const Engine& engine, std::vector<Photo> photos,
 
 int PrintVerification(const Verification& result, const Engine& engine, Findings tracks,
                       Console& console) {
-  FaceReport report = {
-      {{"match", result.match}, {"score", RoundedScore(result.score)}},
-      std::format("{}: {} {:.3f} ({})", result.match ? "Match" : "No match",
-                  result.distance ? "distance" : "score", result.distance.value_or(result.score),
-                  Describe(result.threshold))};
-  if (result.distance) report.object["distance"] = RoundedScore(*result.distance);
-  report.object.update(ToJson(result.threshold));
-  report.object["reason"] = ToString(result.reason);
-  report.object["model"] = engine.model().name;
-  AddLiveness(result.liveness, report);
-  report.object.update(tracks.object);
-  tracks.lines.push_back(report.text);
-  console.Print(report.object, tracks.lines);
+  Json object = ToJson(result, engine.model());
+  object.update(tracks.object);
+  tracks.lines.push_back(std::format("{}: {} {:.3f} ({}){}", result.match ? "Match" : "No match",
+                                     result.distance ? "distance" : "score",
+                                     result.distance.value_or(result.score),
+                                     Describe(result.threshold), Remark(result.liveness)));
+  console.Print(object, tracks.lines);
   return result.match ? kDone : kNoMatch;
 }
 
 void PrintEnrollment(const Enrollment& enrollment, Console& console) {
   const Person& person = enrollment.person;
-  Json object = ToJson(person);
-  object["added"] = enrollment.added;
-  console.Print(object, {enrollment.added == 0
-                             ? std::format("{}: already enrolled ({})", person.name,
-                                           Count(person.samples, "photo"))
-                             : std::format("{}: enrolled {} ({} in all)", person.name,
-                                           Count(enrollment.added, "photo"), person.samples)});
+  console.Print(
+      ToJson(enrollment),
+      {enrollment.added == 0
+           ? std::format("{}: already enrolled ({})", person.name, Count(person.samples, "photo"))
+           : std::format("{}: enrolled {} ({} in all)", person.name,
+                         Count(enrollment.added, "photo"), person.samples)});
 }
 
 int EnrollFolder(const std::string& folder, const Arguments& arguments, Console& console) {

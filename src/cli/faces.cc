@@ -1,26 +1,16 @@
 #include "cli/faces.h"
 
-#include <cmath>
+#include <array>
 #include <format>
 
 #include "cli/common.h"
 
 namespace likeness::cli {
 
-FaceReport Locate(const Face& face) {
-  const auto [x, y, width, height] = face.box;
-  const long left = std::lround(x);
-  const long top = std::lround(y);
-  // Rounding never takes the box past the photo's edge.
-  const long wide = std::min(std::lround(width), std::lround(x + width) - left);
-  const long high = std::min(std::lround(height), std::lround(y + height) - top);
-  FaceReport report = {{{"box", {left, top, wide, high}}},
-                       std::format("{} x {} at x={}, y={}", wide, high, left, top)};
-  if (face.contested) {
-    report.object["contested"] = true;
-    report.text += ", not clearly the main face";
-  }
-  return report;
+std::string Locate(const Face& face) {
+  const auto [left, top, wide, high] = ToJson(face).at("box").get<std::array<int, 4>>();
+  return std::format("{} x {} at x={}, y={}{}", wide, high, left, top,
+                     face.contested ? ", not clearly the main face" : "");
 }
 
 std::string Label(const Identification& result) {
@@ -29,34 +19,21 @@ std::string Label(const Identification& result) {
   return std::format("unknown ({})", ToString(result.reason));
 }
 
-void AddLiveness(const std::optional<Liveness>& liveness, FaceReport& report) {
-  if (!liveness) return;
+std::string Remark(const std::optional<Liveness>& liveness) {
+  if (!liveness) return {};
   const std::optional<float>& score = liveness->score;
-  report.object["live"] = liveness->live;
-  report.object["liveness"] = score ? Json(Rounded(*score, 4)) : Json();
-  report.text +=
-      score ? std::format("; {}, liveness {:.2f}", liveness->live ? "live" : "not live", *score)
-            : "; too close to the camera or to another face to check liveness";
+  return score ? std::format("; {}, liveness {:.2f}", liveness->live ? "live" : "not live", *score)
+               : "; too close to the camera or to another face to check liveness";
 }
 
 FaceReport Report(const Identification& result) {
-  FaceReport report = Locate(result.face);
-  Json& object = report.object;
-  object["person"] = result.person ? Json(result.person->name) : Json();
-  object["score"] = result.score ? Json(RoundedScore(*result.score)) : Json();
-  object.update(ToJson(result.threshold));
-  object["reason"] = ToString(result.reason);
-  object["id"] = result.person ? Json(result.person->id) : Json();
-  report.text = std::format("{}; {}", Label(result), report.text);
+  std::string text = std::format("{}; {}", Label(result), Locate(result.face));
   if (result.score) {
-    report.text += std::format("; score {:.3f} ({})", *result.score, Describe(result.threshold));
+    text += std::format("; score {:.3f} ({})", *result.score, Describe(result.threshold));
   } else if (result.reason == Reason::kUnknown) {
-    report.text += "; nobody is enrolled";
-  } else {
-    object["threshold"] = nullptr;
+    text += "; nobody is enrolled";
   }
-  AddLiveness(result.liveness, report);
-  return report;
+  return {ToJson(result), text + Remark(result.liveness)};
 }
 
 Findings OfPhoto(const std::string& photo, std::vector<FaceReport> faces) {
@@ -79,7 +56,7 @@ Findings OfVideo(const std::string& video, const std::vector<TrackReport>& track
                    {"last_frame", track.last_frame},
                    {"frame", track.frame}};
     object.update(face.object);
-    object["detail"] = track.detail.empty() ? Json() : Json(track.detail);
+    object["detail"] = TextOrNull(track.detail);
     found.object["tracks"].push_back(std::move(object));
     found.lines.push_back(std::format("{}: {:.1f} to {:.1f} s: {}{}", video, track.start_seconds,
                                       track.end_seconds, face.text,

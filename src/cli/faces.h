@@ -20,10 +20,11 @@ struct Findings {
   Lines lines;
 };
 
-[[nodiscard]] FaceReport Locate(const Face& face);
+[[nodiscard]] std::string Locate(const Face& face);
 [[nodiscard]] std::string Label(const Identification& result);
 [[nodiscard]] FaceReport Report(const Identification& result);
-void AddLiveness(const std::optional<Liveness>& liveness, FaceReport& report);
+// To end a line with; empty where it was not checked.
+[[nodiscard]] std::string Remark(const std::optional<Liveness>& liveness);
 
 [[nodiscard]] Findings OfPhoto(const std::string& photo, std::vector<FaceReport> faces);
 [[nodiscard]] Findings OfVideo(const std::string& video, const std::vector<TrackReport>& tracks);

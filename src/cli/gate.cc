@@ -9,7 +9,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/signals.h"
-#include "gate/event_json.h"
+#include "wire/events.h"
 
 namespace likeness::cli {
 namespace {

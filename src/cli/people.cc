@@ -41,8 +41,7 @@ int RunPeopleShow(const Arguments& arguments, Console& console) {
   object["enrolments"] = Json::array();
   Lines lines = {Summary(person)};
   for (const SampleInfo& sample : gallery.Samples(person.id)) {
-    Json entry = {
-        {"id", sample.id}, {"enrolled_at", sample.enrolled_at}, {"forced", sample.forced}};
+    Json entry = ToJson(sample);
     lines.push_back(std::format("  photo enrolled at {}{}", sample.enrolled_at,
                                 sample.forced ? ", with --force" : ""));
     if (!arguments.output_folder.empty()) {

@@ -67,6 +67,18 @@ std::string_view ToString(ErrorCode code) {
       return "training_diverged";
     case kInterrupted:
       return "interrupted";
+    case kNotFound:
+      return "not_found";
+    case kKeyNeeded:
+      return "key_needed";
+    case kForbidden:
+      return "forbidden";
+    case kRateLimited:
+      return "rate_limited";
+    case kOverloaded:
+      return "overloaded";
+    case kRequestTooLarge:
+      return "request_too_large";
     case kIo:
       return "io_error";
     case kInternal:

@@ -31,6 +31,16 @@ std::string Trimmed(std::string_view text) {
   return {start, end};
 }
 
+std::string Folded(std::string_view text) {
+  g_autofree const char* lower = g_utf8_casefold(text.data(), std::ssize(text));
+  g_autofree const char* apart = g_utf8_normalize(lower, -1, G_NORMALIZE_NFKD);
+  std::string folded;
+  for (const char* at = apart; *at != '\0'; at = g_utf8_next_char(at)) {
+    if (g_unichar_ismark(g_utf8_get_char(at)) == FALSE) folded.append(at, g_utf8_next_char(at));
+  }
+  return folded;
+}
+
 std::string CanonicalName(std::string_view name) {
   if (name.empty()) Refuse("is empty");
   if (g_utf8_validate_len(name.data(), name.size(), nullptr) == FALSE) Refuse("is not UTF-8");

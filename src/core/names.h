@@ -18,6 +18,9 @@ namespace likeness {
 // to 64 letters, digits, '-', '_' and ':'.
 [[nodiscard]] std::string CanonicalBadge(std::string_view badge);
 
+// UTF-8 with no case and no accents, for searching.
+[[nodiscard]] std::string Folded(std::string_view text);
+
 // UTF-8 with no space of any kind around it.
 [[nodiscard]] std::string Trimmed(std::string_view text);
 

@@ -15,7 +15,7 @@ namespace {
 
 // In the order of their enumerators.
 constexpr auto kReasons = std::to_array<std::string_view>(
-    {"match", "unknown", "ambiguous", "spoof", "poor_image", "not_allowed"});
+    {"match", "unknown", "ambiguous", "spoof", "poor_image", "not_allowed", "manual"});
 constexpr auto kModes = std::to_array<std::string_view>({"face", "badge+face", "badge"});
 constexpr auto kMetrics = std::to_array<std::string_view>(
     {"cosine", "cosine_l2", "euclidean", "euclidean_l2", "manhattan", "manhattan_l2"});

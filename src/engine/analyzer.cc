@@ -106,6 +106,20 @@ std::vector<Face> Analyzer::Detect(const Photo& photo, FaceScope scope) const {
   return Find(picture, scope);
 }
 
+Inspection Analyzer::Inspect(const Photo& photo, FaceScope scope,
+                             const InspectOptions& options) const {
+  if (options.liveness) std::ignore = liveness();
+  Picture picture(photo);
+  Inspection found = {picture.size().width, picture.size().height};
+  for (const Face& face : Find(picture, scope)) {
+    InspectedFace& one =
+        found.faces.emplace_back(face, FindFlaw(picture, face, embedder_->pattern()));
+    if (options.liveness) one.liveness = Check(picture, face);
+    if (options.crops) one.crop = CropFace(picture, face.box);
+  }
+  return found;
+}
+
 std::vector<EmbeddedFace> Analyzer::Embed(const Photo& photo, FaceScope scope,
                                           const EmbedOptions& options) const {
   Picture picture(photo);

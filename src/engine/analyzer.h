@@ -22,6 +22,8 @@ class Analyzer {
   Analyzer(const Pack& pack, int threads);
 
   [[nodiscard]] std::vector<Face> Detect(const Photo& photo, FaceScope scope) const;
+  [[nodiscard]] Inspection Inspect(const Photo& photo, FaceScope scope,
+                                   const InspectOptions& options) const;
   [[nodiscard]] std::vector<EmbeddedFace> Embed(const Photo& photo, FaceScope scope,
                                                 const EmbedOptions& options) const;
 
@@ -36,6 +38,7 @@ class Analyzer {
 
   [[nodiscard]] const FaceFinder& finder() const { return *finder_; }
   [[nodiscard]] const Embedder& embedder() const { return *embedder_; }
+  [[nodiscard]] bool has_liveness() const { return !pack_.manifest().liveness.empty(); }
   // Loaded at the first call. Throws kNoLivenessModel.
   [[nodiscard]] const LivenessModel& liveness() const;
 

@@ -18,14 +18,15 @@ struct PackChoice {
 PackChoice ChoosePack(const EngineOptions& options) {
   options.Check();
   const ModelLibrary library(options.models_folder);
-  const bool has_gallery = !options.gallery.empty() && StoreExists(options.gallery);
+  const bool exists = !options.gallery.empty() && StoreExists(options.gallery);
+  const std::unique_ptr<Store> store = exists ? OpenStore(options.gallery) : nullptr;
+  const bool has_gallery = store && !store->IsBlank();
   if (!has_gallery && options.model.empty()) {
     const bool fallback = library.Locate("standard").empty();
     return {Pack::Open(library, fallback ? "dlib" : "standard"), fallback};
   }
-  Pack pack = Pack::Open(
-      library, options.model.empty() ? OpenStore(options.gallery)->model().name : options.model);
-  if (has_gallery) std::ignore = OpenStoreFor(options.gallery, pack.Info());
+  Pack pack = Pack::Open(library, options.model.empty() ? store->model().name : options.model);
+  if (has_gallery) store->Use(ToGalleryModel(pack.Info()));
   return {std::move(pack)};
 }
 
@@ -94,10 +95,16 @@ Engine::~Engine() = default;
 
 const ModelInfo& Engine::model() const { return parts_->judge.model(); }
 const EngineOptions& Engine::options() const { return parts_->options; }
+bool Engine::has_liveness() const { return parts_->analyzer.has_liveness(); }
 bool Engine::uses_fallback_model() const { return parts_->fallback; }
 
 std::vector<Face> Engine::Detect(const Photo& photo, FaceScope scope) const {
   return parts_->analyzer.Detect(photo, scope);
+}
+
+Inspection Engine::Inspect(const Photo& photo, FaceScope scope,
+                           const InspectOptions& options) const {
+  return parts_->analyzer.Inspect(photo, scope, options);
 }
 
 std::vector<EmbeddedFace> Engine::Embed(const Photo& photo, FaceScope scope,
@@ -127,7 +134,7 @@ Verification Engine::Verify(const Photo& a, const Photo& b, const VerifyOptions&
 }
 
 Verification Engine::Verify(const EmbeddedFace& a, const EmbeddedFace& b) const {
-  const Threshold threshold = parts_->roster.Rule().ToVerify(options().false_accept_rate);
+  const Threshold threshold = ThresholdToVerify();
   RequireOneGoodFace(a, "the first photo", b, "the second photo");
   const float score = Score(a, b);
   return Conclude(score >= threshold.score, score, threshold, b);
@@ -140,9 +147,21 @@ Verification Engine::VerifyPerson(const std::string& who, const Photo& photo,
   const Person person = roster.Find(who);
   const EmbeddedFace face = parts_->analyzer.EmbedChosen(photo, {options.liveness});
   if (options.raw) return ConcludeRaw(parts_->judge, *options.raw, face, roster.SamplesOf(person));
+  return VerifyPerson(person.id, face);
+}
+
+Verification Engine::VerifyPerson(const std::string& who, const EmbeddedFace& face) const {
   const Finding found =
-      roster.Verify(person.id, parts_->judge.Features(face), parts_->options.false_accept_rate);
+      parts_->roster.Verify(who, parts_->judge.Features(face), parts_->options.false_accept_rate);
   return Conclude(found.reason == Reason::kMatch, found.score.value_or(0), found.threshold, face);
+}
+
+Threshold Engine::ThresholdToVerify() const {
+  return parts_->roster.Rule().ToVerify(options().false_accept_rate);
+}
+
+Threshold Engine::ThresholdToIdentify() const {
+  return parts_->roster.SearchThreshold(options().false_accept_rate);
 }
 
 void Engine::PrepareToIdentify(const DecisionOptions& options) const {
@@ -172,7 +191,11 @@ Identification Engine::Identify(const EmbeddedFace& face) const {
 
 Enrollment Engine::Enroll(const std::string& name, const std::vector<Photo>& photos,
                           const EnrollOptions& options) {
-  return parts_->enroller.Enroll(name, photos, options.force);
+  return parts_->enroller.Enroll(name, photos, options);
+}
+
+Person Engine::Merge(const std::string& from, const std::string& into) {
+  return parts_->enroller.Merge(from, into);
 }
 
 void Engine::EnrollMany(std::span<const PersonPhotos> people, const EnrollOptions& options,

@@ -40,7 +40,7 @@ Enroller::Entry Enroller::Prepare(const std::optional<Person>& known, const Phot
                                   bool force) const {
   const Photo loaded = photo.Loaded();
   const std::string source = std::format("{}#{}", Fingerprint(*loaded.Read()), photo.face());
-  if (known && roster_.Look([&](Store& store) { return store.HasSource(known->id, source); })) {
+  if (known && roster_.Look([&](Store& store) { return store.SampleFrom(known->id, source); })) {
     return {photo.name(), source, std::nullopt};
   }
   NewSample sample = analyzer_.MakeSample(loaded, force);
@@ -104,7 +104,7 @@ void Enroller::Transact(const std::function<void(Store&)>& change) {
   const std::scoped_lock lock(store_mutex_);
   if (!store_) {
     const ModelInfo& model = judge_.model();
-    CreateStore(file_, {model.name, model.digest, model.dimensions});
+    CreateStore(file_, ToGalleryModel(model));
     store_ = OpenStoreFor(file_, model);
   }
   store_->Transact([&] { change(*store_); });
@@ -116,9 +116,11 @@ Enrollment Enroller::Commit(const Subject& subject, std::vector<Entry> entries, 
   Transact([&](Store& store) {
     Person person = subject(store);
     Fresh fresh;
-    std::set<std::string> sources;
+    std::vector<std::string> sources;
     for (auto& [photo, source, sample] : entries) {
-      if (!sources.insert(source).second || store.HasSource(person.id, source)) continue;
+      if (std::ranges::contains(sources, source)) continue;
+      sources.push_back(source);
+      if (store.SampleFrom(person.id, source)) continue;
       if (!sample) {
         throw Error(
             ErrorCode::kUnknownPerson,
@@ -137,16 +139,55 @@ Enrollment Enroller::Commit(const Subject& subject, std::vector<Entry> entries, 
     for (const auto& [photo, sample] : fresh) store.AddSample(person.id, sample);
     person.samples += fresh.size();
     result = {person, fresh.size()};
+    for (const std::string& source : sources)
+      result.samples.push_back(store.SampleFrom(person.id, source).value_or(""));
   });
   return result;
 }
 
-Enrollment Enroller::Enroll(const std::string& name, const std::vector<Photo>& photos, bool force) {
+Enrollment Enroller::Enroll(const std::string& name, const std::vector<Photo>& photos,
+                            const EnrollOptions& options) {
+  const bool force = options.force;
   std::ignore = judge_.rule();
   const std::string canonical = CanonicalName(name);
   if (photos.empty()) throw Error(ErrorCode::kInvalidArgument, "give at least one photo to enrol.");
   const auto prepare = [&](std::size_t i) { return Prepare(canonical, photos[i], force); };
-  return Commit(Named(canonical), Collect(photos.size(), threads_, prepare), force);
+  const Subject known = [&](Store& store) { return store.Find(canonical); };
+  return Commit(options.known ? known : Named(canonical), Collect(photos.size(), threads_, prepare),
+                force);
+}
+
+Person Enroller::Merge(const std::string& from, const std::string& into) {
+  Person kept;
+  Transact([&](Store& store) {
+    const Person gone = store.Find(from);
+    kept = store.Find(into);
+    if (gone.id == kept.id) return;
+    if (gone.access != Access()) {
+      throw Error(
+          ErrorCode::kInvalidArgument,
+          std::format("'{}' has a staff id, a badge or limits, which a merge would lose. Remove "
+                      "them, and enrol their photos under the other name.",
+                      gone.name));
+    }
+    const auto features = [&](const Person& one) {
+      return judge_.Features(store.Embeddings(one.id));
+    };
+    if (gone.samples > 0 && kept.samples > 0 &&
+        Compare(judge_.comparator(), features(gone), features(kept)).maxCoeff() <
+            judge_.rule().ToJoin()) {
+      throw Error(
+          ErrorCode::kWrongPerson,
+          std::format("'{}' does not look like '{}', so they were not merged. Choose another name.",
+                      gone.name, kept.name));
+    }
+    store.MoveSamples(gone.id, kept.id);
+    store.Remove(gone.id);
+    kept.samples += gone.samples;
+  });
+  const std::scoped_lock lock(store_mutex_);
+  store_->Scrub();
+  return kept;
 }
 
 void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,

@@ -23,7 +23,9 @@ class Enroller {
   Enroller(std::filesystem::path file, const Analyzer& analyzer, const Judge& judge, Roster& roster,
            int threads, std::shared_ptr<Store> store = nullptr);
 
-  Enrollment Enroll(const std::string& name, const std::vector<Photo>& photos, bool force);
+  Enrollment Enroll(const std::string& name, const std::vector<Photo>& photos,
+                    const EnrollOptions& options);
+  Person Merge(const std::string& from, const std::string& into);
   void EnrollMany(std::span<const PersonPhotos> people, bool force,
                   const std::function<void(const EnrollReport&)>& report);
 

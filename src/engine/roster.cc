@@ -6,14 +6,8 @@ namespace likeness {
 
 std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file, const ModelInfo& model) {
   std::unique_ptr<Store> store = OpenStore(file);
-  const GalleryModel& own = store->model();
-  if (own.digest == model.digest) return store;
-  throw Error(
-      ErrorCode::kModelMismatch,
-      std::format("the gallery '{}' was enrolled with the pack '{}' (digest {:.12}), not "
-                  "'{}' ({:.12}), so scores would be meaningless. Use the original pack, or "
-                  "enrol the photos again in another --gallery.",
-                  file.string(), own.name, own.digest, model.name, model.digest));
+  store->Use(ToGalleryModel(model));
+  return store;
 }
 
 Roster::Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store,

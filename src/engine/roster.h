@@ -13,6 +13,10 @@
 
 namespace likeness {
 
+[[nodiscard]] inline GalleryModel ToGalleryModel(const ModelInfo& model) {
+  return {model.name, model.digest, model.dimensions};
+}
+
 // Opens a gallery for the pack `model`. Throws kModelMismatch if it was enrolled under another.
 [[nodiscard]] std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file,
                                                   const ModelInfo& model);

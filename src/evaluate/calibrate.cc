@@ -89,7 +89,7 @@ CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> 
 bool ResetCalibration(const Engine& engine) {
   const std::unique_ptr<Store> store = OpenStore(engine.options().gallery);
   const bool had = !store->Calibration().empty();
-  store->Transact([&] { store->SetCalibration(""); });
+  if (had) store->Transact([&] { store->SetCalibration(""); });
   return had;
 }
 

@@ -59,9 +59,26 @@ Gallery::~Gallery() = default;
 
 std::filesystem::path Gallery::DefaultFile() { return UserDataFolder() / "gallery.db"; }
 
-std::vector<Person> Gallery::People() const {
+std::vector<Person> Gallery::People(const std::string& search) const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->store->People();
+  std::vector<Person> people = state_->store->People();
+  if (search.empty()) return people;
+  const std::string wanted = Folded(CanonicalName(search));
+  std::erase_if(people, [&](const Person& person) {
+    return !Folded(person.name + '\n' + person.access.staff_id + '\n' + person.access.badge)
+                .contains(wanted);
+  });
+  return people;
+}
+
+std::vector<Person> Gallery::Named(const std::string& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->store->FindByName(CanonicalName(name));
+}
+
+std::optional<Person> Gallery::HolderOf(const std::string& badge) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->store->FindByBadge(CanonicalBadge(badge));
 }
 
 Person Gallery::Find(const std::string& who) const {
@@ -72,6 +89,17 @@ Person Gallery::Find(const std::string& who) const {
 std::vector<SampleInfo> Gallery::Samples(const std::string& who) const {
   const std::scoped_lock lock(state_->mutex);
   return state_->store->Samples(state_->store->Find(who).id);
+}
+
+OwnedSample Gallery::FindSample(const std::string& id) const {
+  const std::scoped_lock lock(state_->mutex);
+  if (const std::optional<Person> owner = state_->store->OwnerOfSample(id)) {
+    for (SampleInfo& sample : state_->store->Samples(owner->id)) {
+      if (sample.id == id) return {*owner, std::move(sample)};
+    }
+  }
+  throw Error(ErrorCode::kNotFound,
+              std::format("no sample has the id '{:.64}'. List the person's samples.", id));
 }
 
 Person Gallery::Add(const std::string& name, const AccessChange& access) {
@@ -87,7 +115,8 @@ Person Gallery::Add(const std::string& name, const AccessChange& access) {
   return person;
 }
 
-Person Gallery::Set(const std::string& who, const AccessChange& change) {
+Person Gallery::Set(const std::string& who, const AccessChange& change,
+                    const std::optional<std::string>& name) {
   const std::scoped_lock lock(state_->mutex);
   Store& store = *state_->store;
   Person person;
@@ -95,21 +124,16 @@ Person Gallery::Set(const std::string& who, const AccessChange& change) {
     person = store.Find(who);
     Apply(change, person.access);
     store.Grant(person.id, person.access);
+    if (!name) return;
+    person.name = CanonicalName(*name);
+    CheckNameIsFree(store, person);
+    store.Rename(person.id, person.name);
   });
   return person;
 }
 
 Person Gallery::Rename(const std::string& who, const std::string& name) {
-  const std::scoped_lock lock(state_->mutex);
-  Store& store = *state_->store;
-  Person person;
-  store.Transact([&] {
-    person = store.Find(who);
-    person.name = CanonicalName(name);
-    CheckNameIsFree(store, person);
-    store.Rename(person.id, person.name);
-  });
-  return person;
+  return Set(who, {}, name);
 }
 
 Person Gallery::Remove(const std::string& who) {
@@ -122,6 +146,41 @@ Person Gallery::Remove(const std::string& who) {
   });
   store.Scrub();
   return person;
+}
+
+std::size_t Gallery::RemoveEveryone() {
+  const std::scoped_lock lock(state_->mutex);
+  Store& store = *state_->store;
+  std::vector<Person> people;
+  store.Transact([&] {
+    people = store.People();
+    for (const Person& person : people) store.Remove(person.id);
+  });
+  store.Scrub();
+  return people.size();
+}
+
+std::vector<OwnedSample> Gallery::RemoveSamples(std::span<const std::string> ids) {
+  const std::scoped_lock lock(state_->mutex);
+  Store& store = *state_->store;
+  std::vector<OwnedSample> removed;
+  store.Transact([&] {
+    for (const std::string& id : ids) {
+      std::optional<Person> owner = store.OwnerOfSample(id);
+      if (!owner) continue;
+      store.RemoveSample(owner->id, id);
+      --owner->samples;
+      removed.push_back({std::move(*owner), {.id = id}});
+    }
+  });
+  store.Scrub();
+  return removed;
+}
+
+std::vector<AuditEntry> Gallery::Audit(std::size_t limit,
+                                       std::optional<std::int64_t> before) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->store->Audit(limit, before.value_or(INT64_MAX));
 }
 
 void Gallery::Events(EventFilter filter, const std::function<void(const Event&)>& visit) {

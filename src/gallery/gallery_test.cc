@@ -58,8 +58,11 @@ TEST_F(GalleryFile, IsPrivateAndInWalMode) {
   EXPECT_EQ(SQLite::Database(file.string()).execAndGet("PRAGMA journal_mode").getString(), "wal");
 }
 
-TEST_F(GalleryFile, OfFormat1Opens) {
-  fs::copy_file(Source("src/gallery/testdata/format-1.db"), file);
+class GalleryFormat : public GalleryFile, public ::testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(Released, GalleryFormat, ::testing::Values(1, 2));
+
+TEST_P(GalleryFormat, OpensWhole) {
+  fs::copy_file(Source(std::format("src/gallery/testdata/format-{}.db", GetParam())), file);
   const auto store = OpenStore(file);
   EXPECT_EQ(store->model().digest, "digest");
   const Person person = store->Find("Zo\u00eb");
@@ -82,6 +85,33 @@ TEST_F(GalleryFile, OfFormat1Opens) {
   EXPECT_EQ(events[0].reason, Reason::kSpoof);
   EXPECT_EQ(events[0].liveness, 0.25);
   EXPECT_EQ(events[0].crop, "refused face");
+  EXPECT_THAT(store->Audit(10, 10), SizeIs(GetParam() == 1 ? 0 : 2));
+}
+
+TEST_F(GalleryFile, OfFormat1IsUpgradedByItsFirstChangeAndNotBefore) {
+  const fs::path old = Source("src/gallery/testdata/format-1.db");
+  fs::copy_file(old, file);
+  EXPECT_THAT(Gallery(file).Audit(10), IsEmpty());
+  EXPECT_EQ(Bytes(file), Bytes(old));
+
+  const Author author("key reception");
+  const Person person = Gallery(file).Rename("Zo\u00eb", "Zoe");
+  const std::vector<AuditEntry> log = Gallery(file).Audit(10);
+  ASSERT_THAT(log, SizeIs(1));
+  EXPECT_EQ(log[0].author + " " + log[0].action + " " + log[0].person.name,
+            "key reception rename Zoe");
+  EXPECT_THAT(OpenStore(file)->Embeddings(person.id), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
+}
+
+TEST_F(GalleryFile, IsTiedToAPackByItsFirstSample) {
+  const auto first = Create();
+  const auto second = OpenStore(file);
+  second->Use({"other", "another digest", 4});
+  const std::string id = Add(*second, "A", toy);
+  EXPECT_EQ(OpenStore(file)->model().name, "other");
+  Refusal(ErrorCode::kModelMismatch, [&] { Add(*first, "B", toy); });
+  Refusal(ErrorCode::kModelMismatch, [&] { std::ignore = first->Embeddings(id); });
+  Refusal(ErrorCode::kModelMismatch, [&] { first->ReadChanges(0, [](auto&&...) { FAIL(); }); });
 }
 
 TEST_F(GalleryFile, GivesEventsInOrderUntilTheyExpire) {
@@ -101,7 +131,7 @@ TEST_F(GalleryFile, GivesEventsInOrderUntilTheyExpire) {
 
 TEST_F(GalleryFile, ThatCannotBeUsedIsLeftUntouched) {
   Create();
-  SQLite::Database(file.string(), SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 2");
+  SQLite::Database(file.string(), SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 3");
   EXPECT_THAT(WhyUnusable(), HasSubstr("Upgrade"));
   fs::resize_file(file, 1500);
   EXPECT_THAT(WhyUnusable(), HasSubstr("damaged"));

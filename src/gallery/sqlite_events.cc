@@ -12,8 +12,8 @@ constexpr std::size_t kBatch = 500;
 
 constexpr const char* kFilter = R"sql(
   (?1 = '' OR ?1 IN (person, candidate)) AND (?2 = '' OR door = ?2)
-  AND (?3 IS NULL OR (reason = 'match') = ?3) AND (?4 = '' OR reason = ?4)
-  AND time >= ?5 AND (?6 = '' OR time <= ?6))sql";
+  AND (?3 IS NULL OR (reason IN ('match', 'manual')) = ?3) AND (?4 = '' OR reason = ?4)
+  AND time >= ?5 AND (?6 = '' OR time <= ?6) AND number > ?7 AND number < ?8)sql";
 
 Event ToEvent(Row row) {
   const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
@@ -22,6 +22,7 @@ Event ToEvent(Row row) {
                                     : std::optional(row.getColumn(column).getDouble());
   };
   return {.id = text("id"),
+          .number = row.getColumn("number"),
           .time = text("time"),
           .door = text("door"),
           .mode = ParseMode(text("mode")),
@@ -44,10 +45,13 @@ class SqliteEventLog final : public EventLog {
 
   void Add(const Event& event, std::chrono::days kept) override {
     file_.Transact([&] {
+      // The clock keeps the numbers rising after every earlier event has expired.
       file_.Execute(
-          "INSERT INTO events (id, time, expires, door, mode, reason, detail, person, candidate, "
+          "INSERT INTO events (number, id, time, expires, door, mode, reason, detail, person, "
+          "candidate, "
           "frame, score, threshold, false_accept_rate, quality, liveness) "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "VALUES ((SELECT max(ifnull(max(number), 0) + 1, unixepoch() * 1000) FROM events), "
+          "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           event.id, event.time, IsoTime(std::chrono::system_clock::now() + kept), event.door,
           std::string(ToString(event.mode)), std::string(ToString(event.reason)), event.detail,
           event.person.id, event.candidate.id, event.frame, event.score, event.threshold,
@@ -62,24 +66,22 @@ class SqliteEventLog final : public EventLog {
   }
 
   void Read(const EventFilter& filter, const std::function<void(const Event&)>& visit) override {
-    const auto query = [&](const std::string& sql, const std::function<void(Row)>& keep,
-                           std::int64_t seventh) {
+    std::int64_t last = filter.after.value_or(0);
+    const auto query = [&](const std::string& sql, const std::function<void(Row)>& keep) {
       file_.Query(sql, keep, filter.person, filter.door, std::optional<int>(filter.granted),
                   std::string(filter.reason ? ToString(*filter.reason) : ""), filter.since,
-                  filter.until, seventh);
+                  filter.until, last, filter.before.value_or(INT64_MAX));
     };
-    std::int64_t last = 0;
     if (filter.limit) {
-      query(
-          std::format("SELECT number FROM events WHERE {} ORDER BY number DESC LIMIT 1 OFFSET ?7",
-                      kFilter),
-          [&](Row row) { last = row.getColumn(0); }, static_cast<std::int64_t>(*filter.limit));
+      query(std::format("SELECT number FROM events WHERE {} ORDER BY number DESC LIMIT 1 OFFSET {}",
+                        kFilter, static_cast<std::int64_t>(*filter.limit)),
+            [&](Row row) { last = row.getColumn(0); });
     }
     const std::string select = std::format(
         "SELECT *, (SELECT name FROM people WHERE id = person) AS person_name, "
         "(SELECT name FROM people WHERE id = candidate) AS candidate_name, "
         "(SELECT crop FROM event_faces WHERE event = number) AS crop "
-        "FROM events WHERE number > ?7 AND {} ORDER BY number LIMIT {}",
+        "FROM events WHERE {} ORDER BY number LIMIT {}",
         kFilter, kBatch);
     for (bool more = true; more;) {
       std::vector<Event> batch;
@@ -87,20 +89,24 @@ class SqliteEventLog final : public EventLog {
         last = row.getColumn("number");
         batch.push_back(ToEvent(row));
       };
-      query(select, keep, last);
+      query(select, keep);
       for (const Event& event : batch) visit(event);
       more = batch.size() == kBatch;
     }
   }
 
-  // In small steps, so that a gate never waits long to write.
+  // In small steps, so that a gate never waits long to write, and a reader mostly not at all.
   void Expire() override {
-    for (bool more = true; more;) {
-      more = false;
+    const std::string now = IsoTime(std::chrono::system_clock::now());
+    while (true) {
+      bool more = false;
       file_.Query(
+          "SELECT 1 FROM events WHERE expires <= ? LIMIT 1", [&](Row) { more = true; }, now);
+      if (!more) return;
+      file_.Execute(
           "DELETE FROM events WHERE number IN "
-          "(SELECT number FROM events WHERE expires <= ? LIMIT 1000) RETURNING 1",
-          [&](Row) { more = true; }, IsoTime(std::chrono::system_clock::now()));
+          "(SELECT number FROM events WHERE expires <= ? LIMIT 1000)",
+          now);
     }
   }
 

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <format>
 
@@ -20,7 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kApplicationId = 0x4C6B6E73;  // "Lkns"
-constexpr int kFormat = 1;
 
 // secure_delete zeroes a deleted row, but not the stale copies of its first bytes that SQLite
 // leaves behind as it rebalances pages. A `spacer` of one page pushes the columns after it into
@@ -95,6 +95,20 @@ constexpr const char* kSchema = R"sql(
   CREATE INDEX event_faces_by_person ON event_faces (person);
 )sql";
 
+// kSchema is format 1, and each of these leads to the next.
+constexpr std::array kUpgrades = {R"sql(
+  CREATE INDEX samples_by_id ON samples (id);
+  CREATE TABLE audit (
+    number INTEGER PRIMARY KEY,
+    time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+    author TEXT NOT NULL,
+    action TEXT NOT NULL,
+    person TEXT NOT NULL,
+    detail TEXT NOT NULL
+  ) STRICT;
+)sql"};
+constexpr int kFormat = 1 + kUpgrades.size();
+
 // Shuts out others who would make a gallery in the same folder, and syncs the folder at the end.
 class FolderLock {
  public:
@@ -119,6 +133,20 @@ Error Unusable(const fs::path& file, std::string_view why) {
           std::format("cannot use the gallery '{}': {}", file.string(), why)};
 }
 
+int ReadFormat(SQLite::Database& database, const fs::path& file) {
+  const int format = database.execAndGet("PRAGMA user_version");
+  if (format >= 1 && format <= kFormat) return format;
+  throw Unusable(file, std::format("it has format {}, and this program reads formats 1 to {}. "
+                                   "Upgrade Likeness.",
+                                   format, kFormat));
+}
+
+void Upgrade(SQLite::Database& database, int format) {
+  for (; format < kFormat; ++format) {
+    database.exec(std::format("{} PRAGMA user_version = {}", kUpgrades.at(format - 1), format + 1));
+  }
+}
+
 SQLite::Database Open(const fs::path& file, std::chrono::milliseconds patience) {
   if (!StoreExists(file)) {
     throw Error(
@@ -134,11 +162,7 @@ SQLite::Database Open(const fs::path& file, std::chrono::milliseconds patience) 
     if (database.execAndGet("PRAGMA application_id").getInt() != kApplicationId) {
       throw Unusable(file, "it is another program's database. Check the path.");
     }
-    if (const int format = database.execAndGet("PRAGMA user_version"); format != kFormat) {
-      throw Unusable(file, std::format("it has format {}, and this program reads format {}. "
-                                       "Upgrade Likeness.",
-                                       format, kFormat));
-    }
+    ReadFormat(database, file);
     database.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
     return database;
   } catch (const SQLite::Exception& failure) {
@@ -154,9 +178,9 @@ void LayOut(SQLite::Database& database, const GalleryModel& model) {
   insert.bind(2, model.digest);
   insert.bind(3, model.dimensions);
   insert.exec();
-  database.exec(std::format(
-      "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
-      kApplicationId, kFormat));
+  Upgrade(database, 1);
+  database.exec(
+      std::format("PRAGMA application_id = {}; COMMIT; PRAGMA journal_mode = WAL", kApplicationId));
 }
 
 }  // namespace
@@ -179,11 +203,23 @@ SqliteFile::SqliteFile(const fs::path& file, const GalleryModel& model)
 void SqliteFile::Transact(const std::function<void()>& change) {
   Execute("BEGIN IMMEDIATE");
   try {
+    Upgrade(database_, format());
     change();
     Execute("COMMIT");
+  } catch (const SQLite::Exception& failure) {
+    database_.tryExec("ROLLBACK");
+    throw Explain(failure, path_);
   } catch (...) {
     database_.tryExec("ROLLBACK");
     throw;
+  }
+}
+
+int SqliteFile::format() {
+  try {
+    return ReadFormat(database_, path_);
+  } catch (const SQLite::Exception& failure) {
+    throw Explain(failure, path_);
   }
 }
 

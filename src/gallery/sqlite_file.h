@@ -27,6 +27,7 @@ class SqliteFile {
   SqliteFile(const std::filesystem::path& file, const GalleryModel& model);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] int format();
   [[nodiscard]] Error Damaged() const;
 
   void Query(const std::string& sql, const std::function<void(Row)>& visit, const auto&... values) {
@@ -42,7 +43,8 @@ class SqliteFile {
 
   void Execute(const std::string& sql, const auto&... values) { Query(sql, {}, values...); }
 
-  // As Store::Transact.
+  // As Store::Transact. It first brings an older file to the newest format, so reading changes
+  // none.
   void Transact(const std::function<void()>& change);
 
   [[nodiscard]] static Error Explain(const SQLite::Exception& failure,

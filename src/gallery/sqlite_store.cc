@@ -39,15 +39,35 @@ std::optional<std::string> Key(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(Fingerprint(text));
 }
 
+std::string ChangedFields(const Access& old, const Access& now) {
+  std::string fields;
+  const auto note = [&](bool changed, const char* field) {
+    if (changed) fields += (fields.empty() ? "" : ", ") + std::string(field);
+  };
+  note(old.suspension != now.suspension,
+       now.suspension == Suspension::kNone ? "resumed" : "suspended");
+  note(old.staff_id != now.staff_id, "staff_id");
+  note(old.badge != now.badge, "badge");
+  note(old.valid_until != now.valid_until, "valid_until");
+  note(old.doors != now.doors, "doors");
+  note(old.mode != now.mode, "mode");
+  return fields;
+}
+
 class SqliteStore final : public Store {
  public:
-  explicit SqliteStore(SqliteFile file) : file_(std::move(file)), events_(OpenEventLog(file_)) {
-    file_.Query("SELECT name, digest, dimensions FROM model", [&](Row row) {
-      model_ = {row.getColumn(0).getString(), row.getColumn(1).getString(), row.getColumn(2)};
-    });
-  }
+  explicit SqliteStore(SqliteFile file)
+      : file_(std::move(file)), events_(OpenEventLog(file_)), model_(StoredModel()) {}
 
   [[nodiscard]] const GalleryModel& model() const override { return model_; }
+
+  bool IsBlank() override { return !Text("SELECT 1 FROM changes LIMIT 1"); }
+
+  void Use(const GalleryModel& model) override {
+    model_ = model;
+    CheckModel();
+  }
+
   EventLog& events() override { return *events_; }
 
   bool IsEmpty() override { return SelectPeople("LIMIT 1").empty(); }
@@ -93,14 +113,32 @@ class SqliteStore final : public Store {
     std::vector<float> values;
     const auto keep = [&](Row row) { Append(row.getColumn(0), values); };
     file_.Query("SELECT embedding FROM samples WHERE person = ? ORDER BY rowid", keep, id);
+    CheckModel();
     return values;
   }
 
-  bool HasSource(const std::string& id, const std::string& source) override {
-    bool found = false;
-    const auto keep = [&](Row) { found = true; };
-    file_.Query("SELECT 1 FROM samples WHERE person = ? AND source = ?", keep, id, source);
-    return found;
+  std::optional<Person> OwnerOfSample(const std::string& sample) override {
+    return First(SelectPeople("WHERE id = (SELECT person FROM samples WHERE id = ?)", sample));
+  }
+
+  std::optional<std::string> SampleFrom(const std::string& id, const std::string& source) override {
+    return Text("SELECT id FROM samples WHERE person = ? AND source = ?", id, source);
+  }
+
+  std::vector<AuditEntry> Audit(std::size_t limit, std::int64_t before) override {
+    std::vector<AuditEntry> entries;
+    if (file_.format() < 2) return entries;
+    const auto keep = [&](Row row) {
+      const auto text = [&](int column) { return row.getColumn(column).getString(); };
+      entries.push_back({row.getColumn(0), text(1), text(2), text(3), text(4), {text(5), text(6)}});
+    };
+    file_.Query(
+        "SELECT number, time, author, action, detail, person, "
+        "(SELECT name FROM people WHERE id = person) "
+        "FROM audit WHERE number < ? ORDER BY number DESC LIMIT ?",
+        keep, before, static_cast<std::int64_t>(limit));
+    std::ranges::reverse(entries);
+    return entries;
   }
 
   Census TakeCensus(std::size_t people) override {
@@ -117,12 +155,7 @@ class SqliteStore final : public Store {
     return census;
   }
 
-  std::string Calibration() override {
-    std::string text;
-    file_.Query("SELECT calibration FROM model",
-                [&](Row row) { text = row.getColumn(0).getString(); });
-    return text;
-  }
+  std::string Calibration() override { return Text("SELECT calibration FROM model").value_or(""); }
 
   // One statement, so that it sees one state of the gallery.
   std::int64_t ReadChanges(std::int64_t revision, const ChangeVisitor& visit) override {
@@ -130,6 +163,7 @@ class SqliteStore final : public Store {
     std::vector<float> values;
     const auto keep = [&](Row row) {
       if (row.getColumn(0).getInt64() != revision) {
+        if (id.empty()) CheckModel();
         if (!id.empty()) visit(id, values);
         revision = row.getColumn(0);
         id = row.getColumn(1).getString();
@@ -151,26 +185,49 @@ class SqliteStore final : public Store {
     std::string id = RandomId();
     file_.Execute("INSERT INTO people (id, name_hash, name) VALUES (?, ?, ?)", id,
                   Fingerprint(name), name);
+    Log("add_person", id);
     return id;
   }
 
-  void AddSample(const std::string& id, const NewSample& sample) override {
+  std::string AddSample(const std::string& id, const NewSample& sample) override {
+    TieToModel();
+    std::string sample_id = RandomId();
     file_.Execute(
         "INSERT INTO samples (id, person, forced, flaw, source, embedding, crop_landmarks, crop) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        RandomId(), id, sample.forced ? 1 : 0, static_cast<int>(sample.flaw), sample.source,
+        sample_id, id, sample.forced ? 1 : 0, static_cast<int>(sample.flaw), sample.source,
         Blob(std::as_bytes(std::span(sample.embedding))),
         Blob(std::as_bytes(std::span(sample.crop_landmarks))),
         Blob(std::as_bytes(std::span(sample.crop))));
     NoteChange(id);
+    Log(sample.forced ? "force_sample" : "add_sample", id, sample_id);
+    return sample_id;
+  }
+
+  void RemoveSample(const std::string& id, const std::string& sample) override {
+    file_.Execute("DELETE FROM samples WHERE person = ? AND id = ?", id, sample);
+    NoteChange(id);
+    Log("remove_sample", id, sample);
+  }
+
+  void MoveSamples(const std::string& from, const std::string& to) override {
+    file_.Execute("UPDATE samples SET person = ? WHERE person = ?", to, from);
+    NoteChange(from);
+    NoteChange(to);
+    Log("merge", to, from);
   }
 
   void Rename(const std::string& id, const std::string& name) override {
+    if (Find(id).name == name) return;
+    Log("rename", id);
     file_.Execute("UPDATE people SET name_hash = ?, name = ? WHERE id = ?", Fingerprint(name), name,
                   id);
   }
 
   void SetAccess(const std::string& id, const Access& access) override {
+    const std::string changed = ChangedFields(Find(id).access, access);
+    if (changed.empty()) return;
+    Log("set_access", id, changed);
     std::string doors;
     for (const std::string& door : access.doors) doors += door + '\n';
     file_.Execute(
@@ -183,12 +240,15 @@ class SqliteStore final : public Store {
 
   void Remove(const std::string& id) override {
     file_.Execute("DELETE FROM people WHERE id = ?", id);
-    NoteChange(id);
+    if (!IsBlank()) NoteChange(id);
+    Log("remove_person", id);
   }
 
   void SetCalibration(const std::string& text) override {
+    TieToModel();
     file_.Execute("UPDATE model SET calibration = ?", text);
     NoteChange("");  // Of nobody.
+    Log(text.empty() ? "reset_calibration" : "calibrate", "");
   }
 
   void Scrub() override {
@@ -202,8 +262,8 @@ class SqliteStore final : public Store {
       sqlite3_sleep(250);
     }
     throw Error(ErrorCode::kGalleryBusy,
-                std::format("the person is removed, but another program is reading '{}', so its "
-                            "journal still holds their data. Close that program, then run "
+                std::format("the removal is done, but another program is reading '{}', so its "
+                            "journal still holds the data. Close that program, then run "
                             "`likeness people list`, which clears the journal as it ends.",
                             file_.path().string()));
   }
@@ -216,13 +276,55 @@ class SqliteStore final : public Store {
     return people;
   }
 
+  // The first column of the last row.
+  std::optional<std::string> Text(const std::string& sql, const auto&... values) {
+    std::optional<std::string> text;
+    file_.Query(sql, [&](Row row) { text = row.getColumn(0).getString(); }, values...);
+    return text;
+  }
+
+  GalleryModel StoredModel() {
+    GalleryModel model;
+    file_.Query("SELECT name, digest, dimensions FROM model", [&](Row row) {
+      model = {row.getColumn(0).getString(), row.getColumn(1).getString(), row.getColumn(2)};
+    });
+    return model;
+  }
+
+  void CheckModel() {
+    if (IsBlank()) return;
+    const GalleryModel own = StoredModel();
+    if (own.digest == model_.digest) return;
+    throw Error(
+        ErrorCode::kModelMismatch,
+        std::format("the gallery '{}' was enrolled with the pack '{}' (digest {:.12}), not "
+                    "'{}' ({:.12}), so scores would be meaningless. Use the original pack, or "
+                    "enrol the photos again in another --gallery.",
+                    file_.path().string(), own.name, own.digest, model_.name, model_.digest));
+  }
+
+  void TieToModel() {
+    CheckModel();
+    if (!IsBlank()) return;
+    file_.Execute("UPDATE model SET name = ?, digest = ?, dimensions = ?", model_.name,
+                  model_.digest, model_.dimensions);
+  }
+
+  void Log(const char* action, const std::string& id, const std::string& detail = {}) {
+    file_.Execute("INSERT INTO audit (author, action, person, detail) VALUES (?, ?, ?, ?)",
+                  Author::Current(), action, id, detail);
+  }
+
   static std::optional<Person> First(const std::vector<Person>& people) {
     return people.empty() ? std::nullopt : std::optional(people.front());
   }
 
-  void Append(const SQLite::Column& embedding, std::vector<float>& values) const {
+  void Append(const SQLite::Column& embedding, std::vector<float>& values) {
     const std::size_t bytes = embedding.getBytes();
-    if (bytes != model_.dimensions * sizeof(float)) throw file_.Damaged();
+    if (bytes != model_.dimensions * sizeof(float)) {
+      CheckModel();
+      throw file_.Damaged();
+    }
     values.resize(values.size() + model_.dimensions);
     std::memcpy(&values[values.size() - model_.dimensions], embedding.getBlob(), bytes);
   }

@@ -2,12 +2,37 @@
 
 #include "gallery/store.h"
 
-#include <format>
+#include <glib.h>
 
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "core/calendar.h"
 #include "core/names.h"
 #include "likeness/error.h"
 
 namespace likeness {
+namespace {
+
+thread_local std::string current_author;
+
+}  // namespace
+
+Author::Author(std::string name) : outer_(std::exchange(current_author, std::move(name))) {}
+
+Author::~Author() { current_author = std::move(outer_); }
+
+std::string Author::Current() {
+  return current_author.empty() ? std::format("user {}", g_get_user_name()) : current_author;
+}
+
+std::string Access::Bar(const std::string& door) const {
+  if (suspension != Suspension::kNone) return "suspended";
+  if (!valid_until.empty() && valid_until < Today()) return "expired";
+  if (!door.empty() && !doors.empty() && !std::ranges::contains(doors, door)) return "wrong_door";
+  return {};
+}
 
 std::optional<Person> Store::Lookup(const std::string& who) {
   const std::string name = CanonicalName(who);

@@ -49,6 +49,12 @@ class Store {
   virtual ~Store() = default;
 
   [[nodiscard]] virtual const GalleryModel& model() const = 0;
+  // Whether no sample or calibration has yet tied the gallery to its pack.
+  [[nodiscard]] virtual bool IsBlank() = 0;
+  // Names the caller's pack, which a blank gallery takes with its first sample or calibration. This
+  // call, and each that touches embeddings, throws kModelMismatch if it is tied to another.
+  virtual void Use(const GalleryModel& model) = 0;
+
   [[nodiscard]] virtual EventLog& events() = 0;
 
   [[nodiscard]] virtual bool IsEmpty() = 0;
@@ -59,7 +65,12 @@ class Store {
   [[nodiscard]] virtual std::optional<Person> FindById(const std::string& id) = 0;
   [[nodiscard]] virtual std::vector<SampleInfo> Samples(const std::string& id) = 0;
   [[nodiscard]] virtual std::vector<float> Embeddings(const std::string& id) = 0;
-  [[nodiscard]] virtual bool HasSource(const std::string& id, const std::string& source) = 0;
+  [[nodiscard]] virtual std::optional<Person> OwnerOfSample(const std::string& sample) = 0;
+  // The id of the person's sample from that source.
+  [[nodiscard]] virtual std::optional<std::string> SampleFrom(const std::string& id,
+                                                              const std::string& source) = 0;
+  // As Gallery::Audit.
+  [[nodiscard]] virtual std::vector<AuditEntry> Audit(std::size_t limit, std::int64_t before) = 0;
 
   // One unforced embedding from each of up to `people` people. They are taken in order of id, which
   // is random, and the same for every process.
@@ -79,10 +90,13 @@ class Store {
   virtual std::int64_t ReadChanges(std::int64_t revision, const ChangeVisitor& visit) = 0;
 
   // Runs `change` with every other writer shut out. Once this returns, all of it is on disk; if it
-  // throws, none is. The six calls below, and Grant, belong inside one.
+  // throws, none is. The calls below, and Grant, belong inside one, and each is written to the
+  // audit log. Those that add return the new id.
   virtual void Transact(const std::function<void()>& change) = 0;
-  virtual std::string AddPerson(const std::string& name) = 0;  // Returns the id.
-  virtual void AddSample(const std::string& id, const NewSample& sample) = 0;
+  virtual std::string AddPerson(const std::string& name) = 0;
+  virtual std::string AddSample(const std::string& id, const NewSample& sample) = 0;
+  virtual void RemoveSample(const std::string& id, const std::string& sample) = 0;
+  virtual void MoveSamples(const std::string& from, const std::string& to) = 0;
   virtual void Rename(const std::string& id, const std::string& name) = 0;
   virtual void SetAccess(const std::string& id, const Access& access) = 0;
   virtual void Remove(const std::string& id) = 0;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <format>
 
-#include "core/calendar.h"
 #include "core/names.h"
 #include "face/geometry.h"
 
@@ -32,7 +31,7 @@ Door::Door(Engine::Parts& engine, const DoorSettings& settings, Store& store, Th
       store_(store),
       badge_throttle_(badges),
       hooks_(std::move(hooks)),
-      tracker_(engine, {settings.liveness && !settings.camera.empty(), settings.min_face},
+      tracker_(engine, {settings.liveness && settings.sees(), settings.min_face},
                [this](Track& track) { Close(track); }) {}
 
 cv::Rect2f Door::Zone() const {
@@ -140,13 +139,10 @@ void Door::Strike(const char* key) {
 
 std::string Door::Objection(const Person& person, Mode means) const {
   const Access& access = person.access;
-  if (access.suspension != Suspension::kNone) return "suspended";
-  if (!access.valid_until.empty() && access.valid_until < Today()) return "expired";
-  if (!access.doors.empty() && !std::ranges::contains(access.doors, settings_.door))
-    return "wrong_door";
+  if (std::string bar = access.Bar(settings_.door); !bar.empty()) return bar;
   if (means == Mode::kFace && access.mode != Mode::kFace) return "badge_needed";
   if (means == Mode::kBadgeAndFace && person.samples == 0) return "no_photo";
-  if (means == Mode::kBadgeAndFace && settings_.camera.empty()) return "no_camera";
+  if (means == Mode::kBadgeAndFace && !settings_.sees()) return "no_camera";
   return {};
 }
 

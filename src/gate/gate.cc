@@ -53,6 +53,7 @@ struct Gate::State {
   std::exception_ptr failure;
   std::unique_ptr<Workers> reporter = std::make_unique<Workers>(1, kMostUnreported);
   Throttle badges{Throttle::kForBadges};
+  std::vector<std::unique_ptr<Remote>> remotes;
   std::vector<std::unique_ptr<Station>> stations;
 };
 
@@ -61,7 +62,8 @@ Gate::Gate(const Engine& engine, std::span<const DoorSettings> doors, GateObserv
   CheckTogether(doors);
   engine.PrepareToIdentify();
   const auto note = state_->Relay(state_->observer.note);
-  if (engine.parts().roster.Look([](Store& store) { return store.IsEmpty(); })) {
+  if (!std::ranges::all_of(doors, &DoorSettings::remote) &&
+      engine.parts().roster.Look([](Store& store) { return store.IsEmpty(); })) {
     note(
         std::format("nobody is enrolled in '{}', so everyone will be refused. Run `likeness "
                     "enroll`; the gate need not be restarted.",
@@ -70,7 +72,8 @@ Gate::Gate(const Engine& engine, std::span<const DoorSettings> doors, GateObserv
   for (const DoorSettings& door : doors) {
     const std::string prefix = doors.size() > 1 ? door.door + ": " : "";
     state_->stations.push_back(std::make_unique<Station>(
-        engine.parts(), door, state_->badges,
+        engine.parts(), *state_->remotes.emplace_back(std::make_unique<Remote>(door)),
+        state_->badges,
         GateObserver{state_->Relay(state_->observer.decision),
                      [=](const std::string& text) { note(prefix + text); },
                      state_->Relay(state_->observer.failure)}));
@@ -96,5 +99,13 @@ void Gate::Run() {
 }
 
 void Gate::Stop() { state_->stop = true; }
+
+std::vector<RemoteDoor*> Gate::Remotes() const {
+  std::vector<RemoteDoor*> doors;
+  for (const auto& remote : state_->remotes) {
+    if (remote->settings().remote) doors.push_back(remote.get());
+  }
+  return doors;
+}
 
 }  // namespace likeness

@@ -8,7 +8,7 @@ namespace likeness::test {
 namespace {
 
 TEST(Throttle, DoublesItsWaitUpToALimitAndForgets) {
-  Throttle throttle({.memory = 100, .first_wait = 2, .longest_wait = 10});
+  Throttle throttle({.memory = 100, .first_wait = 2, .longest_wait = 10, .first_slowed = 3});
   std::vector<double> waits;
   for (const double now : {0, 1, 2, 10, 20, 30}) waits.push_back(throttle.Strike("a", now));
   EXPECT_THAT(waits, ElementsAre(0, 0, 2, 4, 8, 10));

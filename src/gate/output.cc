@@ -4,7 +4,7 @@
 
 #include "core/calendar.h"
 #include "core/digest.h"
-#include "gate/event_json.h"
+#include "wire/events.h"
 
 namespace likeness {
 namespace {

@@ -112,11 +112,11 @@ void DoorSettings::Check() const {
   CheckRange("keep-days", keep_days, 1, 36500);
   if (zone && !(zone->width > 0 && zone->height > 0))
     RefuseSetting("--zone is empty. Give x,y,width,height.");
-  if (camera.empty() && mode != Mode::kBadge) {
+  if (!sees() && mode != Mode::kBadge) {
     RefuseSetting(
         "no camera is named. Give --camera SOURCE, or --config FILE. Run `likeness gate --help`.");
   }
-  if (mode != Mode::kFace && badges == BadgeInput::kNone) {
+  if (mode != Mode::kFace && badges == BadgeInput::kNone && !remote) {
     RefuseSetting(std::format(
         "the door '{}' asks for badges, and gets none. Set --badges to stdin or mqtt.", door));
   }

@@ -16,26 +16,29 @@ constexpr auto kLogPatience = 1s;
 
 }  // namespace
 
-Station::Station(Engine::Parts& engine, DoorSettings settings, Throttle& live_badges,
+Station::Station(Engine::Parts& engine, Remote& remote, Throttle& live_badges,
                  GateObserver observer)
-    : settings_(std::move(settings)),
+    : remote_(remote),
+      settings_(remote.settings()),
       observer_(std::move(observer)),
       live_(settings_.camera.empty() || IsLive(settings_.camera)),
       store_(OpenStore(engine.options.gallery, kLogPatience)),
       door_(engine, settings_, *store_, live_ ? live_badges : own_badges_,
             {[this](Event event) { Decide(std::move(event)); }, observer_.note}),
-      inbox_(settings_.badges == BadgeInput::kStdin),
-      outputs_(settings_, inbox_, observer_.note) {
-  if (settings_.camera.empty()) return;
-  source_ = OpenSource(settings_.camera, settings_.fps, [this](bool up, const std::string& report) {
-    outputs_.ShowCamera(up);
-    observer_.note(report);
-  });
-  if (!settings_.annotate.empty()) film_.emplace(settings_.annotate, settings_.camera);
+      outputs_(settings_, remote.inbox(), observer_.note) {
+  if (settings_.takes_frames()) source_ = remote.frames();
+  if (!settings_.camera.empty()) {
+    source_ =
+        OpenSource(settings_.camera, settings_.fps, [this](bool up, const std::string& report) {
+          outputs_.ShowCamera(up);
+          observer_.note(report);
+        });
+  }
+  if (source_ && !settings_.annotate.empty()) film_.emplace(settings_.annotate, settings_.camera);
 }
 
 // What is not in the log does not open the door.
-void Station::Decide(Event event) {
+Event Station::Decide(Event event) {
   event.id = RandomId();
   event.time = IsoTime(std::chrono::system_clock::now());
   event.door = settings_.door;
@@ -43,12 +46,12 @@ void Station::Decide(Event event) {
   if (event.granted() && Clock::now() >= message.deadline) {
     event.reason = Reason::kNotAllowed;
     event.detail = "too_late";
-    Decide(std::move(event));
-    return;
+    return Decide(std::move(event));
   }
   store_->events().Add(event, std::chrono::days(settings_.keep_days));
   outputs_.Send(message);
   observer_.decision(event);
+  return event;
 }
 
 void Station::Report(const std::exception& failure) {
@@ -68,29 +71,47 @@ void Station::Guard(const std::function<void()>& work) {
   }
 }
 
+// A remote door goes on, for badges and openings.
+void Station::EndRecording() {
+  Guard([&] { door_.Finish(); });
+  source_.reset();
+  film_.reset();
+  live_ = true;
+  epoch_ = LiveSeconds() - now_;
+  observer_.note("the recording has ended.");
+}
+
 bool Station::Step() {
   std::optional<Frame> frame;
   if (source_) {
     try {
       frame = source_->Next();
-      if (!frame && !live_) return false;
+      if (!frame && !live_ && !settings_.remote) return false;
+      if (!frame && !live_) EndRecording();
     } catch (const std::exception& failure) {
       Report(failure);
     }
   } else {
     std::this_thread::sleep_for(20ms);
   }
-  if (frame || live_) now_ = frame ? frame->moment.seconds : LiveSeconds();
+  if (frame || live_) now_ = frame ? frame->moment.seconds : LiveSeconds() - epoch_;
 
   Guard([&] { door_.Wait(now_); });
-  for (const auto& [number, arrived] : inbox_.Take()) {
+  for (const auto& [number, arrived] : remote_.inbox().Take()) {
     cause_ = arrived;
-    Guard([&] { door_.Present(number, live_ ? LiveSeconds(arrived) : now_); });
+    Guard([&] { door_.Present(number, live_ ? LiveSeconds(arrived) - epoch_ : now_); });
+  }
+  for (Remote::Opening& opening : remote_.TakeOpenings()) {
+    cause_ = opening.asked;
+    opening.answer.set_value(Attempt([&] {
+      return Decide({.mode = settings_.mode, .reason = Reason::kManual, .detail = opening.by});
+    }));
   }
   if (frame) {
     cause_ = frame->arrived;
     frames_ = frame->moment.frame + 1;
     ++frames_seen_;
+    if (settings_.remote) remote_.Saw(*frame);
     Guard([&] { door_.See(*frame); });
     try {
       if (film_) film_->Add(*frame, door_.Annotations());
@@ -99,7 +120,8 @@ bool Station::Step() {
       Report(failure);
     }
   }
-  return source_ || inbox_.reading() || settings_.badges == BadgeInput::kMqtt;
+  return source_ || settings_.remote || remote_.inbox().reading() ||
+         settings_.badges == BadgeInput::kMqtt;
 }
 
 void Station::Run(const std::atomic<bool>& stop) {
@@ -110,7 +132,7 @@ void Station::Run(const std::atomic<bool>& stop) {
     }
   } while (!stop && Step());
   Guard([&] { door_.Finish(); });
-  if (source_ && live_)
+  if (IsLive(settings_.camera))
     observer_.note(std::format("stopped, having worked on {} of the camera's {} frames.",
                                frames_seen_, frames_));
 }

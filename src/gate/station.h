@@ -6,6 +6,7 @@
 
 #include "gate/door.h"
 #include "gate/output.h"
+#include "gate/remote.h"
 #include "video/film.h"
 
 namespace likeness {
@@ -14,8 +15,7 @@ namespace likeness {
 class Station {
  public:
   // No call of `observer` may wait. Live doors share `live_badges`, since they share a clock.
-  Station(Engine::Parts& engine, DoorSettings settings, Throttle& live_badges,
-          GateObserver observer);
+  Station(Engine::Parts& engine, Remote& remote, Throttle& live_badges, GateObserver observer);
 
   // Until its input ends, or `stop` is set.
   void Run(const std::atomic<bool>& stop);
@@ -23,23 +23,25 @@ class Station {
  private:
   // False at the end of the input.
   bool Step();
-  void Decide(Event event);
+  void EndRecording();
+  Event Decide(Event event);
   // After an error nothing opens, and the door starts afresh.
   void Guard(const std::function<void()>& work);
   void Report(const std::exception& failure);
 
-  const DoorSettings settings_;
+  Remote& remote_;
+  const DoorSettings& settings_;
   const GateObserver observer_;
-  const bool live_;
+  bool live_;
   std::unique_ptr<Store> store_;
   Throttle own_badges_{Throttle::kForBadges};
   Door door_;
-  BadgeInbox inbox_;
   Outputs outputs_;
-  std::unique_ptr<FrameSource> source_;
+  std::shared_ptr<FrameSource> source_;
   std::optional<Film> film_;
 
   double now_ = 0;
+  double epoch_ = 0;         // The live clock's lead on the door's, once its recording has ended.
   Clock::time_point cause_;  // When the frame or badge at hand arrived.
   Clock::time_point next_expiry_;
   std::int64_t frames_ = 0;

@@ -6,7 +6,6 @@
 namespace likeness {
 
 double Throttle::Strike(const std::string& key, double now) {
-  constexpr int kFirstSlowed = 3;
   const std::scoped_lock lock(mutex_);
   const auto forgotten = [&](double time) { return now - time > policy_.memory; };
   std::erase_if(records_,
@@ -14,17 +13,17 @@ double Throttle::Strike(const std::string& key, double now) {
   Record& record = records_[key];
   std::erase_if(record.failures, forgotten);
   record.failures.push_back(now);
-  const int excess = static_cast<int>(record.failures.size()) - kFirstSlowed;
+  const int excess = static_cast<int>(record.failures.size()) - policy_.first_slowed;
   const double wait =
       excess < 0 ? 0 : std::min(std::ldexp(policy_.first_wait, excess), policy_.longest_wait);
   record.free_at = now + wait;
   return wait;
 }
 
-bool Throttle::Holds(const std::string& key, double now) {
+double Throttle::Wait(const std::string& key, double now) {
   const std::scoped_lock lock(mutex_);
   const auto record = records_.find(key);
-  return record != records_.end() && now < record->second.free_at;
+  return record == records_.end() ? 0 : std::max(record->second.free_at - now, 0.0);
 }
 
 void Throttle::Forgive(const std::string& key) {

@@ -13,17 +13,20 @@ class Throttle {
  public:
   struct Policy {
     double memory;      // How long a failure counts.
-    double first_wait;  // After the third; it doubles with each further one.
+    double first_wait;  // It doubles with each further failure.
     double longest_wait;
+    int first_slowed;  // The failure that starts the first wait.
   };
-  static constexpr Policy kForDoors = {120, 2, 30};
-  static constexpr Policy kForBadges = {900, 5, 300};
+  static constexpr Policy kForDoors = {120, 2, 30, 3};
+  static constexpr Policy kForBadges = {900, 5, 300, 3};
 
   explicit Throttle(Policy policy) : policy_(policy) {}
 
   // Returns the wait that this failure starts; 0 for none.
   double Strike(const std::string& key, double now);
-  [[nodiscard]] bool Holds(const std::string& key, double now);
+  // What is left of it.
+  [[nodiscard]] double Wait(const std::string& key, double now);
+  [[nodiscard]] bool Holds(const std::string& key, double now) { return Wait(key, now) > 0; }
   void Forgive(const std::string& key);
 
  private:

@@ -21,7 +21,6 @@ namespace {
 
 using vips::VImage;
 
-constexpr double kMostPixels = 250e6;
 constexpr int kMostJpegShrink = 8;
 constexpr std::size_t kBmpHeaderBytes = 26;
 
@@ -123,10 +122,10 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
       throw Damaged(name_);
     }
   }
-  if (static_cast<double>(size->area()) > kMostPixels) {
+  if (static_cast<double>(size->area()) > photo.most_megapixels() * 1e6) {
     throw Error(ErrorCode::kImageTooLarge,
                 std::format("'{}' is {} x {} pixels, over the limit of {} megapixels. Reduce it.",
-                            name_, size->width, size->height, kMostPixels / 1e6));
+                            name_, size->width, size->height, photo.most_megapixels()));
   }
   size_ = *size;
   if (TurnFor(orientation_).transpose) std::swap(size_.width, size_.height);

@@ -22,7 +22,7 @@ struct Raster {
 // An image file whose header has been read and checked.
 class EncodedImage {
  public:
-  // Throws kUnreadableImage, or kImageTooLarge past 250 megapixels.
+  // Throws kUnreadableImage, or kImageTooLarge past the photo's limit.
   explicit EncodedImage(const Photo& photo);
 
   // Of the upright photo.

@@ -1,5 +1,6 @@
 #include "likeness/photo.h"
 
+#include <algorithm>
 #include <format>
 
 #include "core/files.h"
@@ -23,6 +24,12 @@ Photo Photo::WithFace(int number) const {
   }
   Photo photo = *this;
   photo.face_ = number;
+  return photo;
+}
+
+Photo Photo::WithMostMegapixels(int megapixels) const {
+  Photo photo = *this;
+  photo.most_megapixels_ = std::min(most_megapixels_, megapixels);
   return photo;
 }
 

@@ -133,12 +133,15 @@ void EnrollStaff(Engine& engine, const std::filesystem::path& list, const StaffO
   const StaffList staff = ReadStaffList(list);
   const Engine::Parts& parts = engine.parts();
   std::ignore = parts.judge.rule();
-  const ModelInfo& model = engine.model();
+  const GalleryModel model = ToGalleryModel(engine.model());
   const auto& [file, threads] = std::tie(engine.options().gallery, engine.options().threads);
 
   // A dry run is a real run on a copy, so it meets the same conflicts between rows.
   std::shared_ptr<Store> copy;
-  if (options.dry_run) copy = CopyStore(file, {model.name, model.digest, model.dimensions});
+  if (options.dry_run) {
+    copy = CopyStore(file, model);
+    copy->Use(model);
+  }
   Roster roster(file, parts.judge, copy);
   Enroller enroller(file, parts.analyzer, parts.judge, roster, threads, copy);
   StaffImport import(staff, options, roster, enroller);

@@ -12,7 +12,7 @@
 #include "core/pattern.h"
 #include "likeness/error.h"
 #include "video/ffmpeg.h"
-#include "video/source.h"
+#include "video/newest.h"
 
 namespace likeness {
 namespace {
@@ -22,7 +22,6 @@ using namespace std::chrono_literals;
 constexpr const char* kDevice = R"((?:/dev/video)?(\d{1,3}))";
 constexpr auto kFirstWait = 500ms;
 constexpr auto kLongestWait = 16s;
-constexpr auto kStaleAfter = 1s;
 
 // In words of our own, since FFmpeg's may quote the address.
 std::string WhyUnopened(const std::string& complaints) {
@@ -51,7 +50,7 @@ class Lag {
   double least_ = HUGE_VAL;
 };
 
-class Live final : public FrameSource {
+class Live final : public NewestFrame {
  public:
   Live(std::string camera, Health health)
       : camera_(std::move(camera)),
@@ -61,38 +60,25 @@ class Live final : public FrameSource {
         ffmpeg_(Ffmpeg::Load()),
         reader_([this](const std::stop_token& stop) { KeepReading(stop); }) {}
 
-  std::optional<Frame> Next() override {
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, 50ms, [&] { return !newest_.empty(); });
-    const cv::Mat pixels = std::exchange(newest_, {});
-    Frame frame = {nullptr, {frames_ - 1, LiveSeconds(arrived_)}, arrived_};
-    lock.unlock();
-    if (pixels.empty() || Clock::now() - frame.arrived > kStaleAfter) return std::nullopt;
-    frame.picture = std::make_shared<Picture>(pixels);
-    return frame;
-  }
-
-  [[nodiscard]] bool live() const override { return true; }
-  [[nodiscard]] std::size_t length() const override { return 0; }
-
  private:
   void KeepReading(const std::stop_token& stop) {
     std::chrono::milliseconds wait = kFirstWait;
     std::string reported;
     while (!stop.stop_requested()) {
-      const std::int64_t before = frames_;
+      const std::int64_t before = read_;
       const auto fault = Attempt([&] { return ReadUntilFault(stop); });
       if (stop.stop_requested()) return;
-      if (frames_ - before > 25) wait = kFirstWait;
+      if (read_ - before > 25) wait = kFirstWait;
       // A camera that stays away is reported once, not at every try.
       const std::string cause = fault.value_or("its video cannot be decoded");
-      if (frames_ > before || cause != reported || wait < kLongestWait) {
+      if (read_ > before || cause != reported || wait < kLongestWait) {
         health_(false, std::format("the camera at {} is down: {}. Trying again in {:g} s.", name_,
                                    cause, static_cast<double>(wait.count()) / 1000));
       }
       reported = cause;
-      std::unique_lock lock(mutex_);
-      changed_.wait_for(lock, stop, wait, [] { return false; });
+      std::mutex unshared;
+      std::unique_lock lock(unshared);
+      std::condition_variable_any().wait_for(lock, stop, wait, [] { return false; });
       wait = std::min<std::chrono::milliseconds>(2 * wait, kLongestWait);
     }
   }
@@ -119,11 +105,8 @@ class Live final : public FrameSource {
       if (first)
         health_(true, std::format("the camera at {} is up, at {} x {}.", name_, pixels.cols,
                                   pixels.rows));
-      const std::scoped_lock lock(mutex_);
-      newest_ = std::move(pixels);
-      arrived_ = now;
-      ++frames_;
-      changed_.notify_all();
+      Put(std::move(pixels), now);
+      ++read_;
     }
     return {};
   }
@@ -134,11 +117,7 @@ class Live final : public FrameSource {
   const Health health_;
   Ffmpeg& ffmpeg_;
 
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  cv::Mat newest_;
-  Clock::time_point arrived_;
-  std::int64_t frames_ = 0;
+  std::int64_t read_ = 0;  // Frames.
   std::jthread reader_;
 };
 
