@@ -10,9 +10,9 @@ DEPS := $(CURDIR)/.deps
 CPP_FILES = $(shell find include src bench tools -name '*.h' -o -name '*.cc')
 BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
-export PATH := $(DEPS)/build/bin:$(PATH)
+export PATH := $(DEPS)/build/bin:$(DEPS)/web/bin:$(PATH)
 
-.PHONY: build trainer configure demo test lint format accuracy rates bench door-accuracy door-bench training metric metric-speed clean
+.PHONY: build trainer configure demo serve test lint format accuracy rates bench door-accuracy door-bench server-bench training metric metric-speed clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -27,23 +27,30 @@ configure: .deps/build/ready
 demo: build
 	@sh tools/demo.sh
 
-test: .deps/train/ready configure
+serve: build
+	@build/bin/likeness models get standard >/dev/null || true
+	build/bin/likeness serve $(OPTIONS)
+
+test: .deps/train/ready node_modules/.package-lock.json configure
 	cmake --build --preset $(PRESET) --target all developer_programs
 	ctest --preset $(PRESET) --parallel
 
-lint: .deps/build/ready .deps/train/ready .deps/lint/ready
+lint: .deps/build/ready .deps/train/ready .deps/lint/ready node_modules/.package-lock.json
 	cmake --preset lint --log-level=WARNING
 	.deps/lint/bin/clang-format --dry-run --Werror $(CPP_FILES)
 	.deps/lint/bin/ruff format --check
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/mypy
 	.deps/lint/bin/shellcheck .ci/run tools/*.sh
+	.deps/web/bin/npx biome ci --error-on-warnings
+	.deps/web/bin/npx tsc
 	echo $(TIDY_FILES) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build/lint --quiet \
 	  --extra-arg=-isystem$(DEPS)/build/include
 
-format: .deps/lint/ready
+format: .deps/lint/ready node_modules/.package-lock.json
 	.deps/lint/bin/clang-format -i $(CPP_FILES)
 	.deps/lint/bin/ruff format
+	.deps/web/bin/npx biome check --write --linter-enabled=false
 
 accuracy: build
 	cmake --build --preset $(PRESET) --target site_rates
@@ -62,6 +69,9 @@ door-accuracy: build
 door-bench: build .deps/peers/ready
 	.deps/peers/bin/python bench/door_speed.py $(BENCH_DATA)
 
+server-bench: build
+	python bench/server.py "$(SHARED)/data" $(OPTIONS)
+
 training: trainer
 	cmake --build --preset $(PRESET) --target bare_network softmax
 	python bench/training.py $(BENCH_DATA) --measure "$(MEASURE)"
@@ -77,11 +87,15 @@ metric-speed: build .deps/peers/ready
 clean:
 	rm -rf build
 
+node_modules/.package-lock.json: package-lock.json .deps/web/ready
+	.deps/web/bin/npm ci
+
 .deps/build/ready: environment.yml
 .deps/lint/ready: environments/lint.yml
 .deps/peers/ready: environments/peers.yml
 .deps/train/ready: environments/train.yml
-.deps/build/ready .deps/lint/ready .deps/peers/ready .deps/train/ready:
+.deps/web/ready: environments/web.yml
+.deps/build/ready .deps/lint/ready .deps/peers/ready .deps/train/ready .deps/web/ready:
 	$(if $(CONDA),,$(error No conda client was found. Install micromamba, mamba or conda))
 	rm -rf $(@D)
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<

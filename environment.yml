@@ -12,6 +12,7 @@ dependencies:
   # Libraries, each the newest that installs with the rest. libvips holds back FFmpeg and OpenCV,
   # SQLiteCpp holds back GoogleTest, and later ONNX Runtimes come only as CUDA builds.
   - cli11=2.7
+  - cpp-httplib=0.43
   - dlib-cpp=20.0
   - eigen=5.0
   - ffmpeg=8
@@ -35,7 +36,6 @@ dependencies:
   # Weights of the dlib pack
   - face_recognition_models=0.3.0
   # Tests
-  - cpp-httplib=0.43
   - gtest=1.17
   - mediamtx=1
   - openssl=3

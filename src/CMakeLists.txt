@@ -26,10 +26,13 @@ likeness_folder(video likeness_image)
 likeness_folder(track likeness_engine likeness_video)
 likeness_folder(wire likeness_engine)
 likeness_folder(gate likeness_track likeness_wire PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
+likeness_folder(http likeness_core httplib::httplib)
+likeness_folder(server likeness_gate likeness_http)
+include(../cmake/Page.cmake)
 
 # For programs that use the API in include/likeness.
 add_library(likeness_api INTERFACE)
-target_link_libraries(likeness_api INTERFACE likeness_staff likeness_train likeness_report likeness_gate)
+target_link_libraries(likeness_api INTERFACE likeness_staff likeness_train likeness_report likeness_server)
 target_compile_features(likeness_api INTERFACE cxx_std_23)
 add_library(likeness::likeness ALIAS likeness_api)
 
@@ -58,7 +61,7 @@ set_property(SOURCE train/learner.cc PROPERTY COMPILE_DEFINITIONS
 
 set_property(SOURCE models/catalogue.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_DATA_FOLDER="${LIKENESS_DATA_FOLDER}")
-set_property(SOURCE cli/arguments.cc evaluate/cache.cc
+set_property(SOURCE cli/arguments.cc evaluate/cache.cc server/general_routes.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_VERSION="${PROJECT_VERSION}")
 
 add_executable(likeness cli/main.cc)
@@ -67,10 +70,19 @@ target_link_libraries(likeness PRIVATE likeness_cli)
 # Tests sit beside their source, and share one program, which links faster than many.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cc testing/*.cc)
 add_executable(likeness_tests EXCLUDE_FROM_ALL ${tests})
-target_link_libraries(likeness_tests PRIVATE likeness::likeness GTest::gmock_main httplib::httplib)
+target_link_libraries(likeness_tests PRIVATE likeness::likeness GTest::gmock_main)
 target_compile_options(likeness_tests PRIVATE $<$<CONFIG:Release>:-O1>) # Compiles much faster.
 set_property(SOURCE testing/fixtures.cc testing/program.cc PROPERTY COMPILE_DEFINITIONS
              LIKENESS_SHARED="${LIKENESS_SHARED}" LIKENESS_SOURCE="${PROJECT_SOURCE_DIR}"
              LIKENESS_PROGRAM="$<TARGET_FILE:likeness>" LIKENESS_TOOLS="${LIKENESS_TOOLS}")
 include(GoogleTest)
 gtest_discover_tests(likeness_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+# The server is tested as its users meet it: from another language, and in a browser.
+file(GLOB scripts CONFIGURE_DEPENDS */*.test.js ../web/tests/*.test.js)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME Server.${name} COMMAND ${PROJECT_SOURCE_DIR}/.deps/web/bin/node ${script})
+  set_tests_properties(Server.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "LIKENESS_BUILD=${PROJECT_BINARY_DIR};LIKENESS_SHARED=${LIKENESS_SHARED};LIKENESS_TOOLS=${LIKENESS_TOOLS}")
+endforeach()

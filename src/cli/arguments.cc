@@ -21,6 +21,7 @@ constexpr const char* kOverview = R"(Examples:
   likeness enroll "Ada Lovelace" ada.jpg
   likeness identify door.jpg
   likeness gate --camera 0 --on-grant ./open-door
+  likeness serve
 
 Options go after the command. `likeness COMMAND --help` lists them, with examples.
 Exit status: 0 done or matched, 1 `verify` did not match, 2 an error.)";
@@ -34,6 +35,7 @@ class CommandLine {
     AddDecisions();
     AddBatches();
     AddGate();
+    AddServer();
     AddPeople();
     AddModels();
     AddEvaluate();
@@ -189,6 +191,21 @@ class CommandLine {
     return app->add_option_function<std::string>(flag, take, help)->type_name(type);
   }
 
+  void AddDoorSettings(CLI::App* app) {
+    app->add_option("--config", arguments_.config,
+                    "A TOML file that holds any of these settings, for one door or several")
+        ->type_name("FILE");
+    for (const DoorSetting& setting : AllDoorSettings()) {
+      AddText(app, std::string("--") + setting.name, setting.value, setting.help,
+              [this, &setting](const std::string& text) {
+                arguments_.door_settings[setting.name] = text;
+              });
+    }
+    app->get_option("--camera")->envname("LIKENESS_CAMERA");
+    app->get_option("--webhook-secret")->envname("LIKENESS_WEBHOOK_SECRET");
+    app->get_option("--mqtt")->envname("LIKENESS_MQTT");
+  }
+
   void AddGate() {
     CLI::App* gate = Add(app_, "gate", "Watch a door, and open it for the right people", RunGate,
                          "  likeness gate --camera 0 --on-grant ./open-door\n"
@@ -197,18 +214,7 @@ class CommandLine {
                          "LIKENESS_CAMERA, LIKENESS_WEBHOOK_SECRET and LIKENESS_MQTT keep "
                          "passwords off the command line.\n"
                          "An emergency exit must never depend on Likeness.");
-    gate->add_option("--config", arguments_.config,
-                     "A TOML file that holds any of these settings, for one door or several")
-        ->type_name("FILE");
-    for (const DoorSetting& setting : AllDoorSettings()) {
-      AddText(gate, std::string("--") + setting.name, setting.value, setting.help,
-              [this, &setting](const std::string& text) {
-                arguments_.door_settings[setting.name] = text;
-              });
-    }
-    gate->get_option("--camera")->envname("LIKENESS_CAMERA");
-    gate->get_option("--webhook-secret")->envname("LIKENESS_WEBHOOK_SECRET");
-    gate->get_option("--mqtt")->envname("LIKENESS_MQTT");
+    AddDoorSettings(gate);
     gate->add_flag("--test-output", arguments_.test_output,
                    "Send each output a test, which opens the door, and end");
 
@@ -240,6 +246,53 @@ class CommandLine {
     Add(app_, "audit", "Show who changed the gallery", RunAudit, "  likeness audit --limit 20")
         ->add_option("--limit", filter.limit, "Only the newest")
         ->type_name("N");
+  }
+
+  void AddServer() {
+    CLI::App* serve = Add(
+        app_, "serve", "Run the web page, the HTTP API and any doors", RunServe,
+        "  likeness serve\n"
+        "  likeness serve --config gate.toml --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem\n"
+        "  likeness serve --compreface\n\n"
+        "The first start prints a sign-in link. A door with no --camera takes a browser's.");
+    ServerOptions& server = arguments_.server;
+    const auto option = [&](const char* flag, auto& value, const char* type, const char* help) {
+      return serve->add_option(flag, value, help)->type_name(type);
+    };
+    option("--host", server.host, "ADDRESS",
+           "Where to listen; by default 127.0.0.1, this machine alone");
+    option("--port", server.port, "N", "By default 8000; 0 for any that is free");
+    option("--tls-cert", server.tls_cert, "FILE",
+           "Serve HTTPS, with this PEM certificate and its chain");
+    option("--tls-key", server.tls_key, "FILE", "The certificate's private key");
+    option("--allow-origin", server.allowed_origins, "URL",
+           "A website that may call from a browser, or a proxy's address; give it once for each")
+        ->delimiter(',');
+    serve->add_flag("--compreface", server.compreface,
+                    "Also answer CompreFace's API, under /api/v1");
+    option("--queue", server.queue, "N", "Requests of one kind that may wait; by default 128");
+    option("--max-upload", server.max_upload_mb, "MB", "Of one request; by default 32");
+    option("--max-megapixels", server.max_megapixels, "N", "Of one photo; by default 64");
+    serve->add_flag("--routes", arguments_.routes,
+                    "List the routes and the keys that they need, and end");
+    AddDoorSettings(serve);
+
+    CLI::App& keys = *app_.add_subcommand("keys", "Make, list or revoke the server's keys");
+    keys.require_subcommand(1);
+    keys.footer("Examples:\n  likeness keys add reception --role admin");
+    CLI::App* add =
+        Add(keys, "add", "Make a key, and print it this once", RunKeysAdd,
+            "  likeness keys add reception --role admin\n  likeness keys add tablet --door lobby");
+    Key& key = arguments_.key;
+    AddText(add, "--role", "ROLE", "recognise (the default) or admin",
+            [&key](const std::string& text) { key.role = ParseRole(text); });
+    add->add_option("--door", key.door, "Its frames and badges can open this door")
+        ->type_name("NAME");
+    Add(keys, "list", "List the keys", RunKeysList, "  likeness keys list");
+    CLI::App* revoke =
+        Add(keys, "revoke", "End a key at once", RunKeysRevoke, "  likeness keys revoke tablet");
+    for (CLI::App* app : {add, revoke})
+      app->add_option("name", key.name, "Who or what holds it")->required();
   }
 
   void AddAccess(CLI::App* app) {

@@ -8,6 +8,8 @@
 
 #include "likeness/dataset.h"
 #include "likeness/engine.h"
+#include "likeness/keys.h"
+#include "likeness/server.h"
 #include "likeness/staff.h"
 #include "likeness/train.h"
 
@@ -45,6 +47,10 @@ struct Arguments {
   bool test_output = false;
   EventFilter filter;
   bool csv = false;
+
+  ServerOptions server;
+  bool routes = false;
+  Key key;
 
   std::string source;
   DatasetOptions dataset;

@@ -13,6 +13,11 @@ int RunGate(const Arguments& arguments, Console& console);
 int RunEvents(const Arguments& arguments, Console& console);
 int RunAudit(const Arguments& arguments, Console& console);
 
+int RunServe(const Arguments& arguments, Console& console);
+int RunKeysAdd(const Arguments& arguments, Console& console);
+int RunKeysList(const Arguments& arguments, Console& console);
+int RunKeysRevoke(const Arguments& arguments, Console& console);
+
 int RunIdentify(const Arguments& arguments, Console& console);
 int RunDetect(const Arguments& arguments, Console& console);
 int RunEmbed(const Arguments& arguments, Console& console);

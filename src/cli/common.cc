@@ -1,5 +1,7 @@
 #include "cli/common.h"
 
+#include <glib.h>
+
 #include <format>
 
 #include "core/files.h"
@@ -29,6 +31,17 @@ Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console) {
         "using the weaker `dlib` pack; `likeness models get standard` gets the better one.");
   }
   return engine;
+}
+
+Engine OpenEngine(const Arguments& arguments, EngineOptions file, Console& console) {
+  const EngineOptions& given = arguments.engine;
+  if (!given.gallery.empty()) file.gallery = given.gallery;
+  if (!given.model.empty()) file.model = given.model;
+  if (given.threads != 0) file.threads = given.threads;
+  if (given.false_accept_rate) file.false_accept_rate = given.false_accept_rate;
+  if (const char* models = g_getenv("LIKENESS_MODELS"); models != nullptr && *models != '\0')
+    file.models_folder = models;
+  return OpenEngine({.engine = file}, Needs::kGallery, console);
 }
 
 std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,

@@ -18,6 +18,9 @@ enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 // calibration; and not at one of another pack than --model.
 [[nodiscard]] Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console);
 
+// For doors. The command line and the variables come before `file`, a config file's options.
+[[nodiscard]] Engine OpenEngine(const Arguments& arguments, EngineOptions file, Console& console);
+
 // Writes folder/id.jpg for its owner alone, and returns that path.
 [[nodiscard]] std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,
                                    const std::string& jpeg);

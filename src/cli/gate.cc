@@ -1,6 +1,5 @@
 #include "likeness/gate.h"
 
-#include <glib.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -34,17 +33,6 @@ int PulseOutputs(const std::vector<DoorSettings>& doors, Console& console) {
               "there is no output to test. Add --on-grant, --webhook or --mqtt.");
 }
 
-// The command line and the variables come before the file.
-EngineOptions Merge(EngineOptions file, const EngineOptions& given) {
-  if (!given.gallery.empty()) file.gallery = given.gallery;
-  if (!given.model.empty()) file.model = given.model;
-  if (given.threads != 0) file.threads = given.threads;
-  if (given.false_accept_rate) file.false_accept_rate = given.false_accept_rate;
-  if (const char* models = g_getenv("LIKENESS_MODELS"); models != nullptr && *models != '\0')
-    file.models_folder = models;
-  return file;
-}
-
 }  // namespace
 
 int RunGate(const Arguments& arguments, Console& console) {
@@ -52,9 +40,7 @@ int RunGate(const Arguments& arguments, Console& console) {
   if (arguments.test_output) return PulseOutputs(config.doors, console);
   for (const DoorSettings& door : config.doors) door.Check();
 
-  Arguments merged = arguments;
-  merged.engine = Merge(config.engine, arguments.engine);
-  const Engine engine = OpenEngine(merged, Needs::kGallery, console);
+  const Engine engine = OpenEngine(arguments, config.engine, console);
   if (isatty(STDOUT_FILENO) == 0) console.UseJson();
   int status = kDone;
   Gate gate(

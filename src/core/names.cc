@@ -31,9 +31,13 @@ std::string Trimmed(std::string_view text) {
   return {start, end};
 }
 
-std::string Folded(std::string_view text) {
+std::string Caseless(std::string_view text) {
   g_autofree const char* lower = g_utf8_casefold(text.data(), std::ssize(text));
-  g_autofree const char* apart = g_utf8_normalize(lower, -1, G_NORMALIZE_NFKD);
+  return lower;
+}
+
+std::string Folded(std::string_view text) {
+  g_autofree const char* apart = g_utf8_normalize(Caseless(text).c_str(), -1, G_NORMALIZE_NFKD);
   std::string folded;
   for (const char* at = apart; *at != '\0'; at = g_utf8_next_char(at)) {
     if (g_unichar_ismark(g_utf8_get_char(at)) == FALSE) folded.append(at, g_utf8_next_char(at));

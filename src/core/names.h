@@ -18,7 +18,9 @@ namespace likeness {
 // to 64 letters, digits, '-', '_' and ':'.
 [[nodiscard]] std::string CanonicalBadge(std::string_view badge);
 
-// UTF-8 with no case and no accents, for searching.
+// UTF-8 with no case.
+[[nodiscard]] std::string Caseless(std::string_view text);
+// The same with no accents either, for searching.
 [[nodiscard]] std::string Folded(std::string_view text);
 
 // UTF-8 with no space of any kind around it.

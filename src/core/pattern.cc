@@ -26,6 +26,11 @@ std::vector<std::string> Match(const std::string& pattern, const std::string& te
   return groups;
 }
 
+std::optional<bool> ParseSwitch(const std::string& text) {
+  const auto word = Match("(on|true|yes|1)|off|false|no|0", text);
+  return word.empty() ? std::nullopt : std::optional(!word[1].empty());
+}
+
 std::string PublicAddress(const std::string& address) {
   // With an @ anywhere else, it is unclear where the password ends.
   const auto parts = Match(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@ namespace likeness {
 // The groups of a regular expression that matches all of `text`, ignoring case; [0] is the text.
 // Empty if it does not match.
 [[nodiscard]] std::vector<std::string> Match(const std::string& pattern, const std::string& text);
+
+// on, true, yes or 1; off, false, no or 0; in any case. Nothing for other text.
+[[nodiscard]] std::optional<bool> ParseSwitch(const std::string& text);
 
 // Only the scheme, host and port of an address, since a password may be in any other part.
 [[nodiscard]] std::string PublicAddress(const std::string& address);

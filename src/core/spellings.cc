@@ -1,4 +1,4 @@
-// The stable spellings of reasons, modes, metrics and learners.
+// The stable spellings of reasons, modes, roles, metrics and learners.
 
 #include <algorithm>
 #include <array>
@@ -7,6 +7,7 @@
 
 #include "likeness/access.h"
 #include "likeness/error.h"
+#include "likeness/keys.h"
 #include "likeness/metric.h"
 #include "likeness/reason.h"
 
@@ -17,6 +18,7 @@ namespace {
 constexpr auto kReasons = std::to_array<std::string_view>(
     {"match", "unknown", "ambiguous", "spoof", "poor_image", "not_allowed", "manual"});
 constexpr auto kModes = std::to_array<std::string_view>({"face", "badge+face", "badge"});
+constexpr auto kRoles = std::to_array<std::string_view>({"recognise", "admin"});
 constexpr auto kMetrics = std::to_array<std::string_view>(
     {"cosine", "cosine_l2", "euclidean", "euclidean_l2", "manhattan", "manhattan_l2"});
 constexpr auto kLearners =
@@ -36,6 +38,7 @@ Enum Parse(std::string_view text, std::span<const std::string_view> spellings, c
 
 std::string_view ToString(Reason reason) { return kReasons.at(static_cast<std::size_t>(reason)); }
 std::string_view ToString(Mode mode) { return kModes.at(static_cast<std::size_t>(mode)); }
+std::string_view ToString(Role role) { return kRoles.at(static_cast<std::size_t>(role)); }
 std::string_view ToString(Metric metric) { return kMetrics.at(static_cast<std::size_t>(metric)); }
 std::string_view ToString(MetricLearner learner) {
   return kLearners.at(static_cast<std::size_t>(learner));
@@ -43,6 +46,11 @@ std::string_view ToString(MetricLearner learner) {
 
 Reason ParseReason(std::string_view text) { return Parse<Reason>(text, kReasons, "reason"); }
 Mode ParseMode(std::string_view text) { return Parse<Mode>(text, kModes, "mode"); }
+Role ParseRole(std::string_view text) {
+  if (text == "recognize" || text == "recognise-only" || text == "recognize-only")
+    return Role::kRecognise;
+  return Parse<Role>(text, kRoles, "role");
+}
 Metric ParseMetric(std::string_view text) { return Parse<Metric>(text, kMetrics, "metric"); }
 MetricLearner ParseLearner(std::string_view text) {
   return Parse<MetricLearner>(text, kLearners, "learner");

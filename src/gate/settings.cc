@@ -6,6 +6,7 @@
 
 #include "core/names.h"
 #include "core/pattern.h"
+#include "core/range.h"
 #include "likeness/gate.h"
 
 namespace likeness {
@@ -30,10 +31,8 @@ Number ToNumber(Text text) {
 }
 
 bool ToSwitch(Text text) {
-  const auto word = Match("(on|true|yes|1)|off|false|no|0", text);
-  if (word.empty())
-    RefuseSetting(std::format("'{}' is neither on nor off. Give one of those.", text));
-  return !word[1].empty();
+  if (const std::optional<bool> on = ParseSwitch(text)) return *on;
+  RefuseSetting(std::format("'{}' is neither on nor off. Give one of those.", text));
 }
 
 Box ToZone(Text text) {
@@ -90,12 +89,6 @@ constexpr auto kSettings = std::to_array<DoorSetting>({
     {"keep-faces", "on|off", "Keep a crop of each refused face in the log; by default off",
      [](Door& door, Text text) { door.keep_faces = ToSwitch(text); }},
 });
-
-void CheckRange(const char* name, double value, double least, double most) {
-  if (!(value >= least && value <= most)) {
-    RefuseSetting(std::format("--{} is {}. Give {} to {}.", name, value, least, most));
-  }
-}
 
 }  // namespace
 

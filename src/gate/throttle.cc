@@ -16,7 +16,7 @@ double Throttle::Strike(const std::string& key, double now) {
   const int excess = static_cast<int>(record.failures.size()) - policy_.first_slowed;
   const double wait =
       excess < 0 ? 0 : std::min(std::ldexp(policy_.first_wait, excess), policy_.longest_wait);
-  record.free_at = now + wait;
+  if (wait > 0) record.free_at = now + wait;
   return wait;
 }
 
@@ -24,6 +24,11 @@ double Throttle::Wait(const std::string& key, double now) {
   const std::scoped_lock lock(mutex_);
   const auto record = records_.find(key);
   return record == records_.end() ? 0 : std::max(record->second.free_at - now, 0.0);
+}
+
+bool Throttle::Remembers(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  return records_.contains(key);
 }
 
 void Throttle::Forgive(const std::string& key) {

@@ -27,6 +27,7 @@ class Throttle {
   // What is left of it.
   [[nodiscard]] double Wait(const std::string& key, double now);
   [[nodiscard]] bool Holds(const std::string& key, double now) { return Wait(key, now) > 0; }
+  [[nodiscard]] bool Remembers(const std::string& key);
   void Forgive(const std::string& key);
 
  private:

@@ -99,6 +99,10 @@ Json ToJson(const Enrollment& enrollment) {
   return object;
 }
 
+Json ToJson(const Key& key) {
+  return {{"name", key.name}, {"role", ToString(key.role)}, {"door", TextOrNull(key.door)}};
+}
+
 Json ToJson(const Error& error) {
   return {{"code", ToString(error.code())}, {"message", error.what()}};
 }

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "likeness/engine.h"
+#include "likeness/keys.h"
 
 namespace likeness {
 
@@ -36,6 +36,7 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] Json ToJson(const SampleInfo& sample);
 [[nodiscard]] Json ToJson(const Enrollment& enrollment);
 
+[[nodiscard]] Json ToJson(const Key& key);
 [[nodiscard]] Json ToJson(const Error& error);
 
 }  // namespace likeness
