@@ -62,6 +62,7 @@ export function notice() {
   const say = (tone, ...children) => {
     element.className = `notice ${tone}`;
     fill(element, ...children);
+    if (tone) element.scrollIntoView({ block: "nearest" });
   };
   /** @param {unknown} error */
   const fail = (error) => {

@@ -167,8 +167,7 @@ export async function enrol({ session, target, signal }) {
     ),
     box(
       "card stack",
-      box("pair", webcam(signal, take), dropZone("Add photos", true, take)),
-      shelf,
+      box("pair", webcam(signal, take), box("beside", shelf, dropZone("Add photos", true, take))),
       form(
         "row bottom",
         button("Enrol", () => submit(false), "primary"),

@@ -144,7 +144,8 @@ test("from the first link: enrol by webcam, pass the kiosk, be suspended, and re
   await page.inspect("person");
   await page.keyboard.press("Escape");
   await page.visit("Doors");
-  await page.shows("Open its kiosk to start it");
+  // The door has forgotten the last face once it has no picture.
+  await page.waitForResponse((response) => response.url().endsWith("/view") && !response.ok());
   await page.visit("Kiosk");
   await page.locator(".kiosk.denied").getByText("ask at reception").waitFor();
   await page.inspect("kiosk-denied");
