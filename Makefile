@@ -61,7 +61,9 @@ rates: build
 	python bench/rates.py $(BENCH_DATA)
 
 bench: build .deps/peers/ready
+	cmake --build --preset $(PRESET) --target large_gallery
 	.deps/peers/bin/python bench/speed.py "$(SHARED)/data"
+	.deps/peers/bin/python bench/search.py "$(SHARED)/data"
 
 door-accuracy: build
 	python bench/door.py $(BENCH_DATA)

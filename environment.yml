@@ -20,6 +20,7 @@ dependencies:
   - glib=2.90
   - indicators=2.3
   - libcurl=8
+  - libhwy=1.4
   - libjpeg-turbo=3
   - libopencv=4.13.*=headless*
   - libsodium=1.0

@@ -1,13 +1,11 @@
 """Measures the figures of docs/accuracy.md, through the command line with default settings."""
 
 import argparse
-import csv
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
-from common import Record, listed, run, share, show
+from common import Record, boxes, group_recall, listed, run, share, show
 
 
 def measure_pairs(pack: str, lfw: Path) -> None:
@@ -46,23 +44,9 @@ def measure_turnstile(pack: str, lfw: Path) -> None:
     )
 
 
-def overlap(a: Sequence[float], b: Sequence[float]) -> float:
-    width, height = (
-        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
-    )
-    return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)
-
-
 def measure_groups(pack: str, groups: Path) -> None:
     records = run("likeness", "detect", groups, "--model", pack, "--json")
-    found = {Path(record["photo"]).name: record["faces"] for record in records}
-    with (groups / "boxes.csv").open(newline="") as file:
-        rows = [r for r in csv.DictReader(file) if r["invalid"] == "0" and int(r["width"]) >= 40]
-    hits = 0
-    for row in rows:
-        box = [int(row[key]) for key in ("x", "y", "width", "height")]
-        hits += any(overlap(box, face["box"]) > 0.5 for face in found[row["photo"]])
-    show("Groups, faces of 40 px or more found", share(hits, len(rows)))
+    show("Groups, faces of 40 px or more found", share(*group_recall(groups, boxes(records))))
 
 
 def measure_site(pack: str, name: str, folder: Path) -> None:

@@ -6,7 +6,6 @@ import contextlib
 import json
 import random
 import re
-import statistics
 import subprocess
 import tempfile
 import time
@@ -15,7 +14,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from common import BIN, Record, listed, run, show
+from common import BIN, Record, listed, run, show, spread
 
 CLIENTS = 64
 
@@ -119,10 +118,6 @@ def by_command(gallery: Path, photos: list[Path], *options: str) -> float:
         assert process.stdout
         times = [time.perf_counter() for _ in process.stdout]
     return (times[-1] - times[0]) / (len(times) - 1)
-
-
-def spread(values: list[float], form: str) -> str:
-    return f"{statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
 
 
 async def speed(program: Path, gallery: Path, photos: list[Path]) -> None:

@@ -1,6 +1,7 @@
 """Times Likeness beside its peers, in turns, on the same photos; see docs/performance.md."""
 
 import argparse
+import functools
 import json
 import os
 import shutil
@@ -14,13 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import face_recognition
 import numpy as np
 import onnxruntime
-from common import BIN
+from common import BIN, ROUNDS, ColdRun, boxes, compare, group_recall, listed, run
 
 LIKENESS = BIN / "likeness"
-ROUNDS = 7
-PHOTOS = 12
+PHOTOS = 24
 
 Pixels = Any
 
@@ -57,35 +58,54 @@ class ReferencePeer:
     def embed(self, photo: Path) -> Pixels:
         return self.embed_pixels(cv2.imread(str(photo)))
 
-    def embed_pixels(self, pixels: Pixels) -> Pixels:
-        scale = min(1.0, 640 / max(pixels.shape))
+    def detect(self, pixels: Pixels, scale: float) -> list[Pixels]:
+        """Each face's box and landmarks."""
         reduced = cv2.resize(pixels, None, fx=scale, fy=scale)
         self.detector.setInputSize(reduced.shape[1::-1])
-        face = max(self.detector.detect(reduced)[1], key=lambda found: found[2] * found[3])
-        landmarks = face[4:14].reshape(5, 2) / scale
-        warp, _ = cv2.estimateAffinePartial2D(landmarks, self.pattern, method=cv2.LMEDS)
+        faces = self.detector.detect(reduced)[1]
+        return [] if faces is None else list(faces[:, :14] / scale)
+
+    def embed_face(self, pixels: Pixels, face: Pixels) -> Pixels:
+        warp, _ = cv2.estimateAffinePartial2D(
+            face[4:].reshape(5, 2), self.pattern, method=cv2.LMEDS
+        )
         aligned = cv2.warpAffine(pixels, warp, (112, 112))
         blob = cv2.dnn.blobFromImage(aligned, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
         return self.embedder.run(None, {"input": blob})[0]
 
-    def seconds_each(self, photos: Sequence[Path]) -> float:
-        self.embed(photos[0])
-        start = time.perf_counter()
-        for photo in photos[1:]:
-            self.embed(photo)
-        return (time.perf_counter() - start) / (len(photos) - 1)
+    def embed_pixels(self, pixels: Pixels) -> Pixels:
+        faces = self.detect(pixels, min(1.0, 640 / max(pixels.shape)))
+        return self.embed_face(pixels, max(faces, key=lambda face: face[2] * face[3]))
+
+    def embed_group(self, photo: Path, scale: float) -> list[Sequence[float]]:
+        """Like Likeness, it takes faces from 30 pixels, so as to miss none of 40."""
+        pixels = cv2.imread(str(photo))
+        faces = [face for face in self.detect(pixels, scale) if face[2] >= 30]
+        for face in faces:
+            self.embed_face(pixels, face)
+        return [face[:4] for face in faces]
 
 
-def likeness_seconds_each(photos: Sequence[Path]) -> float:
+def by_face_recognition(photo: Path) -> object:
+    return face_recognition.face_encodings(face_recognition.load_image_file(photo))
+
+
+def seconds_each(work: Callable[[Path], object], photos: Sequence[Path]) -> float:
+    work(photos[0])
+    start = time.perf_counter()
+    for photo in photos[1:]:
+        work(photo)
+    return (time.perf_counter() - start) / (len(photos) - 1)
+
+
+def likeness_seconds_each(photos: Sequence[Path], *options: str, threads: int = 1) -> float:
     """From the first line of output to the last, which leaves out the start, as for the peer."""
-    command: list[str | Path] = [LIKENESS, "embed", "--main-face", "--threads", "1", "--json"]
-    times = []
+    command: list[str | Path] = [LIKENESS, "embed", "--threads", str(threads), "--json", *options]
     with subprocess.Popen([*command, *photos], stdout=subprocess.PIPE) as process:
-        for line in process.stdout or []:
-            times.append(time.perf_counter())
-            if not json.loads(line).get("faces"):
-                raise SystemExit(f"No face: {line!r}")
-    return (times[-1] - times[0]) / (len(photos) - 1)
+        lines = [(time.perf_counter(), line) for line in process.stdout or []]
+    if "--main-face" in options and not all(json.loads(line).get("faces") for _, line in lines):
+        raise SystemExit("A face was missed.")
+    return (lines[-1][0] - lines[0][0]) / (len(photos) - 1)
 
 
 def enlarge(portrait: Path, size: tuple[int, int], share: float, grain: float) -> Pixels:
@@ -101,45 +121,38 @@ def enlarge(portrait: Path, size: tuple[int, int], share: float, grain: float) -
     return np.clip(frame + noise, 0, 255).astype(np.uint8)
 
 
-def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float]) -> None:
-    rounds = [(ours(), theirs()) for _ in range(ROUNDS)]
-    ratios = [peer / own for own, peer in rounds]
-    own_ms, peer_ms = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
-    print(
-        f"{label:<44} {own_ms:7.1f} ms {peer_ms:7.1f} ms  {statistics.median(ratios):.2f}x"
-        f" ({min(ratios):.2f} to {max(ratios):.2f})",
-        flush=True,
-    )
-
-
 def compare_embedding(peer: ReferencePeer, label: str, photos: Sequence[Path]) -> None:
     kilobytes = statistics.mean(photo.stat().st_size for photo in photos) / 1000
     compare(
         f"{label}, {kilobytes:,.0f} kB",
-        lambda: likeness_seconds_each(photos),
-        lambda: peer.seconds_each(photos),
+        lambda: likeness_seconds_each(photos, "--main-face"),
+        lambda: seconds_each(peer.embed, photos),
     )
 
 
-class ColdRun:
-    """Times a whole process, and keeps its peak memory."""
+def compare_groups(peer: ReferencePeer, groups: Path) -> None:
+    """The peer reduces each photo as far as it can and still find as many faces."""
+    records = run("likeness", "detect", groups, "--json")
+    photos = [Path(record["photo"]) for record in records]
+    own, total = group_recall(groups, boxes(records))
+    for scale in (0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.75, 1.0):
+        found = {photo.name: peer.embed_group(photo, scale) for photo in photos}
+        if (hits := group_recall(groups, found)[0]) >= own:
+            break
+    compare(
+        f"Groups: {own} of {total}; peer {hits} at scale {scale}",
+        lambda: likeness_seconds_each(photos),
+        lambda: seconds_each(lambda photo: peer.embed_group(photo, scale), photos),
+    )
 
-    def __init__(self, *command: str | Path) -> None:
-        self.command = command
-        self.peak_kilobytes = 0
 
-    def __call__(self) -> float:
-        # A child's peak starts at its parent's, so a small process stands between.
-        probe = (
-            "import resource, subprocess, sys, time; start = time.perf_counter();"
-            "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-            "print(time.perf_counter() - start,"
-            "resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+def compare_face_recognition(portraits: Sequence[Path]) -> None:
+    for options in (("standard", "--main-face"), ("dlib", "--main-face"), ("dlib",)):
+        compare(
+            f"250 x 250, {' '.join(options)}: face_recognition",
+            functools.partial(likeness_seconds_each, portraits, "--model", *options),
+            lambda: seconds_each(by_face_recognition, portraits),
         )
-        output = subprocess.check_output([sys.executable, "-c", probe, *self.command], text=True)
-        seconds, kilobytes = output.split()
-        self.peak_kilobytes = max(self.peak_kilobytes, int(kilobytes))
-        return float(seconds)
 
 
 def compare_cold(first: Path, second: Path, scratch: Path) -> None:
@@ -151,32 +164,49 @@ def compare_cold(first: Path, second: Path, scratch: Path) -> None:
         theirs = ColdRun(Path(sys.executable).with_name("face_recognition"), known, second)
         compare(f"Cold `verify`, {pack}: face_recognition", ours, theirs)
         own_mb, peer_mb = ours.peak_kilobytes / 1024, theirs.peak_kilobytes / 1024
-        print(f"{'  peak memory':<44} {own_mb:7.0f} MB {peer_mb:7.0f} MB")
+        print(f"{'  peak memory':<52} {own_mb:7.0f} MB {peer_mb:7.0f} MB")
+
+
+def compare_sizes(peer: ReferencePeer, portraits: Sequence[Path], scratch: Path) -> None:
+    for label, size, share, grain in (
+        ("640 x 480", (640, 480), 1.0, 1.0),
+        ("12 MP JPEG, clean", (4000, 3000), 1.0, 1.0),
+        ("12 MP JPEG, grainy", (4000, 3000), 1.0, 4.0),
+        ("12 MP JPEG, grainy, small face", (4000, 3000), 0.3, 4.0),
+    ):
+        photos = [scratch / f"{number}.jpg" for number in range(8 if size[0] > 640 else PHOTOS)]
+        for photo, portrait in zip(photos, portraits, strict=False):
+            pixels = enlarge(portrait, size, share, grain)
+            cv2.imwrite(str(photo), pixels, [cv2.IMWRITE_JPEG_QUALITY, 92])
+        compare_embedding(peer, label, photos)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds lfw/")
-    lfw = parser.parse_args().data / "lfw"
-    names = (lfw / "open-set/strangers.txt").read_text().split()[:PHOTOS]
-    portraits = [lfw / "images" / name for name in names]
+    parser.add_argument("data", type=Path, help="holds lfw/ and groups/")
+    parser.add_argument("--only", nargs="+", help="of small, sizes, groups, dlib, cores and cold")
+    options = parser.parse_args()
+    lfw = options.data / "lfw"
+    folder = listed(lfw, "strangers")[:200]
+    portraits = folder[:PHOTOS]
+    first, second = sorted((lfw / "images/Abel_Pacheco").iterdir())[:2]
     peer = ReferencePeer()
-    print(f"{os.cpu_count()} cores; medians of {ROUNDS} rounds\n{'':<46}Likeness {'peer':>10}")
+    print(f"{os.cpu_count()} cores; medians of {ROUNDS} rounds\n{'':<54}Likeness {'peer':>10}")
     with tempfile.TemporaryDirectory() as scratch:
-        for label, size, share, grain in (
-            ("12 MP JPEG, clean", (4000, 3000), 1.0, 1.0),
-            ("12 MP JPEG, grainy", (4000, 3000), 1.0, 4.0),
-            ("12 MP JPEG, grainy, small face", (4000, 3000), 0.3, 4.0),
-            ("640 x 480", (640, 480), 1.0, 1.0),
-        ):
-            photos = [Path(scratch, f"{number}.jpg") for number in range(PHOTOS)]
-            for photo, portrait in zip(photos, portraits, strict=True):
-                pixels = enlarge(portrait, size, share, grain)
-                cv2.imwrite(str(photo), pixels, [cv2.IMWRITE_JPEG_QUALITY, 92])
-            compare_embedding(peer, label, photos)
-        compare_embedding(peer, "250 x 250", portraits)
-        first, second = sorted((lfw / "images/Abel_Pacheco").iterdir())[:2]
-        compare_cold(first, second, Path(scratch))
+        measures: dict[str, Callable[[], None]] = {
+            "small": lambda: compare_embedding(peer, "250 x 250", portraits),
+            "sizes": lambda: compare_sizes(peer, portraits, Path(scratch)),
+            "groups": lambda: compare_groups(peer, options.data / "groups"),
+            "dlib": lambda: compare_face_recognition(portraits),
+            "cores": lambda: compare(
+                "A folder on two cores: one core",
+                lambda: likeness_seconds_each(folder, "--main-face", threads=2),
+                lambda: likeness_seconds_each(folder, "--main-face"),
+            ),
+            "cold": lambda: compare_cold(first, second, Path(scratch)),
+        }
+        for name in options.only or measures:
+            measures[name]()
 
 
 if __name__ == "__main__":

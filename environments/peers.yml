@@ -6,6 +6,7 @@ channels:
 dependencies:
   - dlib=*=cpu*
   - face_recognition=1.3
+  - faiss-cpu
   - numpy
   - onnxruntime=*=*_cpu
   - opencv=*=headless*

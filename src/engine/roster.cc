@@ -19,14 +19,32 @@ Store& Roster::store() {
   return *store_;
 }
 
+bool Roster::WantsSieve() {
+  if (sieve_ || !judge_.comparator().is_cosine() || !sketch::Suits(judge_.model().dimensions))
+    return false;
+  // The index also counts a mean for some people.
+  return revision_ == 0 ? store().IsLarge() : index_.samples() >= 2 * kLargeGallerySamples;
+}
+
 void Roster::Refresh() {
   const std::scoped_lock lock(store_mutex_);
   std::unique_lock changing(index_mutex_, std::defer_lock);
-  bool census_changed = false;
+  bool census_changed = WantsSieve();
+  if (census_changed) {
+    sketch::Sieve sieve(judge_.model().dimensions);
+    revision_ = store().ReadSketches([&](std::string_view records) { sieve.Add(records); });
+    changing.lock();
+    sieve_ = std::move(sieve);
+    index_ = {};
+  }
   const std::int64_t revision =
       store().ReadChanges(revision_, [&](const std::string& id, const std::vector<float>& values) {
         if (!changing) changing.lock();
-        index_.Set(id, PreparePerson(judge_.comparator(), judge_.Features(values)));
+        if (sieve_) {
+          sieve_->Set(id, values);
+        } else {
+          index_.Set(id, PreparePerson(judge_.comparator(), judge_.Features(values)));
+        }
         census_changed = census_changed || census_end_.empty() || id <= census_end_;
       });
   if (census_changed) {
@@ -34,7 +52,7 @@ void Roster::Refresh() {
     site_ = Site::Measure(judge_.comparator(), judge_.Features(census.embeddings));
     census_end_ = census.last_id;
   }
-  if (revision != revision_ || rule_.curve.scores.empty()) {
+  if (changing || revision != revision_ || rule_.curve.scores.empty()) {
     if (!changing) changing.lock();
     rule_ = judge_.RuleFor(store().Calibration());
   }
@@ -52,6 +70,7 @@ ThresholdRule Roster::Rule() {
 }
 
 Threshold Roster::ToSearch(std::optional<double> rate) const {
+  if (sieve_) return rule_.ToSearch(rate, sieve_->samples(), sieve_->people(), site_);
   return rule_.ToSearch(rate, index_.samples(), index_.people(), site_);
 }
 
@@ -86,13 +105,29 @@ Roster::Search Roster::Rank(const Rows& features, std::optional<double> rate,
                             const std::string& except) {
   Refresh();
   const Templates probe = judge_.comparator().Prepare(features, Side::kProbe);
-  const std::shared_lock lock(index_mutex_);
+  std::shared_lock lock(index_mutex_);
   const Threshold threshold = ToSearch(rate);
-  if (neighbours_ > 1 && except.empty()) {
-    if (Ranking voted = index_.Vote(probe, neighbours_, threshold.score); voted.best)
-      return {std::move(voted), threshold};
+  const auto search = [&](const Index& index) -> Search {
+    if (neighbours_ > 1 && except.empty()) {
+      if (Ranking voted = index.Vote(probe, neighbours_, threshold.score); voted.best)
+        return {std::move(voted), threshold};
+    }
+    return {index.Search(probe, except), threshold};
+  };
+  if (!sieve_) return search(index_);
+  const std::set<std::string> near =
+      sieve_->Near({features.data(), static_cast<std::size_t>(features.cols())}, threshold.score);
+  lock.unlock();
+  return search(ExactlyFor(near));
+}
+
+Index Roster::ExactlyFor(const std::set<std::string>& people) {
+  Index index;
+  for (const std::string& id : people) {
+    const std::vector<float> values = Look([&](Store& store) { return store.Embeddings(id); });
+    index.Set(id, PreparePerson(judge_.comparator(), judge_.Features(values)));
   }
-  return {index_.Search(probe, except), threshold};
+  return index;
 }
 
 Finding Roster::Identify(const Rows& features, std::optional<double> rate) {

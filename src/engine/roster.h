@@ -10,6 +10,7 @@
 #include "engine/judge.h"
 #include "gallery/store.h"
 #include "match/index.h"
+#include "sketch/sieve.h"
 
 namespace likeness {
 
@@ -75,7 +76,9 @@ class Roster {
   [[nodiscard]] Finding Identify(const Rows& features, std::optional<double> rate);
 
  private:
-  Store& store();                                                      // Needs `store_mutex_`.
+  Store& store();                   // Needs `store_mutex_`.
+  [[nodiscard]] bool WantsSieve();  // Needs `store_mutex_`.
+  [[nodiscard]] Index ExactlyFor(const std::set<std::string>& people);
   [[nodiscard]] Threshold ToSearch(std::optional<double> rate) const;  // Needs `index_mutex_`.
 
   std::filesystem::path file_;
@@ -89,6 +92,7 @@ class Roster {
 
   std::shared_mutex index_mutex_;
   Index index_;
+  std::optional<sketch::Sieve> sieve_;  // Takes its place in a large gallery.
   Site site_;
   ThresholdRule rule_;  // It has no curve before the first Refresh.
 };

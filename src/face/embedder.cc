@@ -19,8 +19,8 @@ using Features = std::function<std::vector<float>(const cv::Mat& aligned)>;
 
 Features ByNetwork(const Pack& pack) {
   const EmbedderSpec& spec = pack.manifest().embedder;
-  const auto network =
-      std::make_shared<Network>(pack.Read(spec.file), pack.Info().folder / spec.file);
+  const auto network = std::make_shared<Network>(
+      pack.Read(spec.file), pack.Info().folder / spec.file, Arithmetic::kIntegerIfOwn);
   return [network, shape = network->ImageShape(pack.manifest().alignment.size),
           preprocessing = spec.preprocessing](const cv::Mat& aligned) {
     std::vector<float> input = ToTensor(aligned, preprocessing, shape.back() == 3);

@@ -61,7 +61,7 @@ void Blend(Landmarks& landmarks, const Landmarks& other, float share) {
 class Yunet final : public Detector {
  public:
   explicit Yunet(const Pack& pack)
-      : network_(pack.Read(pack.manifest().detector.files.at(0)), "YuNet") {}
+      : network_(pack.Read(pack.manifest().detector.files.at(0)), "YuNet", Arithmetic::kInteger) {}
 
   [[nodiscard]] float smallest_face() const override { return 20; }
 

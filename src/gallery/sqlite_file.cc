@@ -106,6 +106,12 @@ constexpr std::array kUpgrades = {R"sql(
     person TEXT NOT NULL,
     detail TEXT NOT NULL
   ) STRICT;
+  ALTER TABLE model ADD COLUMN sketched INTEGER NOT NULL DEFAULT 0;
+  CREATE TABLE sketches (
+    shard INTEGER PRIMARY KEY,
+    spacer BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    records BLOB NOT NULL
+  ) STRICT;
 )sql"};
 constexpr int kFormat = 1 + kUpgrades.size();
 
@@ -213,6 +219,19 @@ void SqliteFile::Transact(const std::function<void()>& change) {
     database_.tryExec("ROLLBACK");
     throw;
   }
+}
+
+SqliteFile::Prepared SqliteFile::Take(const std::string& sql) {
+  const std::scoped_lock lock(spares_->mutex);
+  return spares_->statements.extract(spares_->statements.try_emplace(sql, database_, sql).first);
+}
+
+void SqliteFile::Keep(Prepared prepared) {
+  constexpr std::size_t kMostSpares = 64;
+  prepared.mapped().reset();
+  prepared.mapped().clearBindings();
+  const std::scoped_lock lock(spares_->mutex);
+  if (spares_->statements.size() < kMostSpares) spares_->statements.insert(std::move(prepared));
 }
 
 int SqliteFile::format() {

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,10 +34,12 @@ class SqliteFile {
 
   void Query(const std::string& sql, const std::function<void(Row)>& visit, const auto&... values) {
     try {
-      SQLite::Statement statement(database_, sql);
+      Prepared prepared = Take(sql);
+      SQLite::Statement& statement = prepared.mapped();
       [[maybe_unused]] int index = 0;  // NOLINT(misc-const-correctness)
       (Bind(statement, ++index, values), ...);
       while (statement.executeStep()) visit(statement);
+      Keep(std::move(prepared));
     } catch (const SQLite::Exception& failure) {
       throw Explain(failure, path_);
     }
@@ -51,6 +55,15 @@ class SqliteFile {
                                      const std::filesystem::path& file);
 
  private:
+  // Statements that are ready and not in use. Preparing one costs more than most take to run.
+  struct Spares {
+    std::mutex mutex;
+    std::map<std::string, SQLite::Statement> statements;
+  };
+  using Prepared = decltype(Spares::statements)::node_type;
+  [[nodiscard]] Prepared Take(const std::string& sql);
+  void Keep(Prepared prepared);
+
   static void Bind(SQLite::Statement& statement, int index, Blob value) {
     statement.bind(index, value.data(), static_cast<int>(value.size()));
   }
@@ -64,7 +77,13 @@ class SqliteFile {
 
   std::filesystem::path path_;
   SQLite::Database database_;
+  std::unique_ptr<Spares> spares_ = std::make_unique<Spares>();
 };
+
+// The `sketches` table, as for Store::ReadSketches.
+std::int64_t ReadSketchTable(SqliteFile& file, const std::function<void(std::string_view)>& visit);
+// Brings it up to date with `store`, which is on `file`, inside a transaction.
+void UpdateSketchTable(SqliteFile& file, Store& store);
 
 // The `events` and `event_faces` tables of `file`, which must outlive it.
 [[nodiscard]] std::unique_ptr<EventLog> OpenEventLog(SqliteFile& file);

@@ -179,7 +179,23 @@ class SqliteStore final : public Store {
     return revision;
   }
 
-  void Transact(const std::function<void()>& change) override { file_.Transact(change); }
+  bool IsLarge() override {
+    return Text("SELECT 1 FROM samples LIMIT 1 OFFSET ?", std::int64_t{kLargeGallerySamples - 1})
+        .has_value();
+  }
+
+  std::int64_t ReadSketches(const std::function<void(std::string_view)>& visit) override {
+    const std::int64_t revision = ReadSketchTable(file_, visit);
+    CheckModel();
+    return revision;
+  }
+
+  void Transact(const std::function<void()>& change) override {
+    file_.Transact([&] {
+      change();
+      UpdateSketchTable(file_, *this);
+    });
+  }
 
   std::string AddPerson(const std::string& name) override {
     std::string id = RandomId();

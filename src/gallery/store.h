@@ -30,6 +30,9 @@ struct NewSample {
   Flaw flaw = Flaw::kNone;
 };
 
+// From about here, an exact search and its start cost more than one through sketches.
+inline constexpr std::size_t kLargeGallerySamples = 10'000;
+
 // The decisions of a gallery's gates.
 class EventLog {
  public:
@@ -88,6 +91,12 @@ class Store {
   // once removed), and returns the revision that this brings the caller to. Revisions start at 0.
   using ChangeVisitor = std::function<void(const std::string& id, const std::vector<float>&)>;
   virtual std::int64_t ReadChanges(std::int64_t revision, const ChangeVisitor& visit) = 0;
+
+  // Whether it has kLargeGallerySamples or more.
+  [[nodiscard]] virtual bool IsLarge() = 0;
+  // Visits each stored shard of sketches, and returns the revision that they stand at; 0 for none.
+  // Every change keeps them up to date, from the first that finds the gallery large.
+  virtual std::int64_t ReadSketches(const std::function<void(std::string_view)>& visit) = 0;
 
   // Runs `change` with every other writer shut out. Once this returns, all of it is on disk; if it
   // throws, none is. The calls below, and Grant, belong inside one, and each is written to the

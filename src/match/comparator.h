@@ -33,6 +33,8 @@ class Comparator {
   virtual ~Comparator() = default;
   [[nodiscard]] virtual Templates Prepare(const Rows& features, Side side) const = 0;
   [[nodiscard]] virtual ScoreScale scale() const { return {}; }
+  // Whether a score is just the cosine of the features.
+  [[nodiscard]] virtual bool is_cosine() const { return false; }
 };
 
 // A row for each probe and a column for each enrolled face: the kernel plus both biases.
@@ -58,6 +60,7 @@ class Cosine final : public Comparator {
   explicit Cosine(ScoreScale scale = {}) : scale_(scale) {}
   [[nodiscard]] Templates Prepare(const Rows& features, Side side) const override;
   [[nodiscard]] ScoreScale scale() const override { return scale_; }
+  [[nodiscard]] bool is_cosine() const override { return true; }
 
  private:
   ScoreScale scale_;

@@ -46,6 +46,12 @@ class Graph {
   // Nothing for a file that ToOnnx did not write.
   [[nodiscard]] static std::optional<Graph> FromOnnx(std::string_view bytes);
 
+  // What a Graph can hold of any ONNX file, under the file's own names. An attribute that is text
+  // is kept as "name=text", and one of another kind as "name=?". Nothing for a file that is not
+  // ONNX.
+  struct Foreign;
+  [[nodiscard]] static std::optional<Foreign> ReadAny(std::string_view bytes);
+
   [[nodiscard]] const Shape& input() const { return input_; }
   [[nodiscard]] const Shape& output() const { return output_; }
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
@@ -59,6 +65,22 @@ class Graph {
   Shape output_;
   std::vector<Constant> constants_;
   std::vector<Node> nodes_;
+};
+
+struct Graph::Foreign {
+  // Whether ToOnnx wrote it.
+  bool own = false;
+  std::string input;
+  Shape input_shape;  // With -1 for what is open.
+  std::vector<std::string> outputs;
+  std::vector<Node> nodes;
+  // Floats lie in the file's own bytes, at any alignment.
+  struct Values {
+    Shape shape;
+    std::string_view floats;
+    Shape integers;
+  };
+  std::map<std::string, Values> constants;
 };
 
 }  // namespace likeness

@@ -6,6 +6,7 @@
 #include <format>
 
 #include "likeness/error.h"
+#include "network/integer_network.h"
 
 namespace likeness {
 namespace {
@@ -31,15 +32,22 @@ Error Unusable(const std::string& name, std::string_view why) {
 
 struct Network::State {
   std::string name;
+  std::unique_ptr<IntegerNetwork> integers;  // In place of the session.
   Ort::Session session{nullptr};
   std::string input;
   Shape input_shape;
   std::vector<std::string> outputs;
 };
 
-Network::Network(const std::string& onnx, const std::string& name)
+Network::Network(const std::string& onnx, const std::string& name, Arithmetic arithmetic)
     : state_(std::make_unique<State>()) {
   state_->name = name;
+  if (const auto graph = arithmetic == Arithmetic::kFloat ? std::nullopt : Graph::ReadAny(onnx);
+      graph && (graph->own || arithmetic == Arithmetic::kInteger)) {
+    state_->integers = IntegerNetwork::Compile(*graph);
+    state_->input_shape = graph->input_shape;
+    if (state_->integers) return;
+  }
   try {
     const Ort::Env& runtime = Runtime();
     Ort::SessionOptions options;
@@ -60,6 +68,8 @@ Network::Network(Network&&) noexcept = default;
 Network& Network::operator=(Network&&) noexcept = default;
 Network::~Network() = default;
 
+bool Network::uses_integers() const { return state_->integers != nullptr; }
+
 Shape Network::ImageShape(int side) const {
   const auto fits = [](std::int64_t declared, std::int64_t size) {
     return declared < 0 || declared == size;
@@ -75,6 +85,7 @@ Shape Network::ImageShape(int side) const {
 
 std::vector<std::vector<float>> Network::Run(std::span<float> input, const Shape& shape) const {
   try {
+    if (state_->integers) return state_->integers->Run(input, shape);
     const Ort::Value tensor =
         Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeCPU),
                                  input.data(), input.size(), shape.data(), shape.size());
@@ -93,6 +104,8 @@ std::vector<std::vector<float>> Network::Run(std::span<float> input, const Shape
       outputs.emplace_back(values, values + info.GetElementCount());
     }
     return outputs;
+  } catch (const std::invalid_argument& failure) {
+    throw Unusable(state_->name, failure.what());
   } catch (const Ort::Exception& failure) {
     throw Unusable(state_->name, failure.what());
   }

@@ -42,12 +42,16 @@ class Message {
   std::string bytes_;
 };
 
-// Reads the two kinds of field that Message writes. Throws std::out_of_range.
+// Reads protobuf fields, and passes over those of a fixed size. Throws std::out_of_range.
 class Fields {
  public:
   explicit Fields(std::string_view bytes) : rest_(bytes) {
     while (!rest_.empty()) {
       const std::uint64_t key = Varint();
+      if ((key & 1U) != 0) {
+        rest_ = rest_.substr((key & 7U) == 1 ? 8 : 4);
+        continue;
+      }
       const std::uint64_t value = Varint();
       if ((key & 7U) == 0) {
         integers_[key >> 3U].push_back(static_cast<std::int64_t>(value));
@@ -82,8 +86,8 @@ class Fields {
 
 // Numbers from onnx.proto.
 namespace onnx {
-constexpr int kFloat = 1, kInt64 = 7;          // TensorProto.DataType
-constexpr int kOneInteger = 2, kIntegers = 7;  // AttributeProto.AttributeType
+constexpr int kFloat = 1, kInt64 = 7;                     // TensorProto.DataType
+constexpr int kOneInteger = 2, kText = 3, kIntegers = 7;  // AttributeProto.AttributeType
 constexpr int kFileVersion = 7, kOperatorSet = 13;
 }  // namespace onnx
 
@@ -115,15 +119,17 @@ Message TensorMessage(std::string_view name, const Shape& shape, const std::vect
 Shape ReadShape(Fields value_info) {
   Fields dimensions = value_info.Nested(2).Nested(1).Nested(2);
   Shape shape;
-  for (const std::string_view size : dimensions.All(1))
-    shape.push_back(Fields(size).Integers(1).at(0));
+  for (const std::string_view size : dimensions.All(1)) {
+    const Shape fixed = Fields(size).Integers(1);
+    shape.push_back(fixed.empty() ? -1 : fixed.front());
+  }
   return shape;
 }
 
 template <class T>
 std::vector<T> ReadValues(std::string_view bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));
-  std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
+  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
   return values;
 }
 
@@ -143,8 +149,12 @@ Graph::Node ReadNode(Fields fields) {
       fields.Text(4), {fields.All(1).begin(), fields.All(1).end()}, fields.Text(2), {}};
   for (const std::string_view bytes : fields.All(5)) {
     Fields attribute(bytes);
-    auto& value = node.attributes[attribute.Text(1)] = attribute.Integers(8);
-    if (attribute.Integers(20).at(0) == onnx::kOneInteger) value = attribute.Integers(3).at(0);
+    const std::int64_t kind = attribute.Integers(20).at(0);
+    std::string name = attribute.Text(1);
+    if (kind != onnx::kOneInteger && kind != onnx::kIntegers)
+      name += '=' + (kind == onnx::kText ? attribute.Text(4) : "?");
+    auto& value = node.attributes[name] = attribute.Integers(8);
+    if (kind == onnx::kOneInteger) value = attribute.Integers(3).at(0);
   }
   return node;
 }
@@ -164,6 +174,27 @@ std::optional<Graph> Graph::FromOnnx(std::string_view bytes) {
   // Writing it again shows that nothing was lost.
   if (!read || read->nodes_.empty() || read->ToOnnx() != bytes) return std::nullopt;
   return std::move(*read);
+}
+
+std::optional<Graph::Foreign> Graph::ReadAny(std::string_view bytes) {
+  Outcome<Foreign> read = Attempt([&] {
+    Fields fields = Fields(bytes).Nested(7);
+    Foreign graph = {fields.Text(2) == "likeness", fields.Nested(11).Text(1),
+                     ReadShape(fields.Nested(11))};
+    for (const std::string_view output : fields.All(12))
+      graph.outputs.push_back(Fields(output).Text(1));
+    for (const std::string_view node : fields.All(1)) graph.nodes.push_back(ReadNode(Fields(node)));
+    for (const std::string_view text : fields.All(5)) {
+      Fields tensor(text);
+      Foreign::Values& values = graph.constants[tensor.Text(8)] = {tensor.Integers(1)};
+      if (tensor.All(9).empty()) continue;
+      if (tensor.Integers(2).at(0) == onnx::kFloat) values.floats = tensor.All(9).front();
+      if (tensor.Integers(2).at(0) == onnx::kInt64)
+        values.integers = ReadValues<std::int64_t>(tensor.All(9).front());
+    }
+    return graph;
+  });
+  return read ? std::optional(std::move(*read)) : std::nullopt;
 }
 
 std::string Graph::ToOnnx() const {
