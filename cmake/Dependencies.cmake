@@ -7,6 +7,9 @@ find_package(flatbuffers REQUIRED)
 find_package(GTest REQUIRED)
 find_package(httplib REQUIRED)
 find_package(hwy REQUIRED)
+# These would add nothing to the kernels of the targets below them.
+target_compile_definitions(hwy::hwy INTERFACE
+                           "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 find_package(indicators REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(onnxruntime REQUIRED)

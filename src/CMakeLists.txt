@@ -3,9 +3,8 @@ function(likeness_folder name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
   add_library(likeness_${name} STATIC ${sources})
-  # Highway compiles such a file again for each kind of CPU, less those that would gain nothing.
-  set_source_files_properties(${name}/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
-    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+  # Highway compiles such a file again for each kind of CPU.
+  set_property(SOURCE ${name}/kernels.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(likeness_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include .)
   target_link_libraries(likeness_${name} PUBLIC ${ARGN})
 endfunction()

@@ -1,7 +1,6 @@
 // dlib's HOG detector and 5-point predictor. Landmarks are the outer and inner corner of the eye on
 // the right, the same of the eye on the left, and the base of the nose.
 
-#include <dlib/image_processing/frontal_face_detector.h>
 #include <dlib/image_processing/shape_predictor.h>
 #include <dlib/opencv/cv_image.h>
 #include <opencv2/imgproc.hpp>
@@ -11,6 +10,7 @@
 
 #include "face/detector.h"
 #include "face/geometry.h"
+#include "face/hog_scanner.h"
 
 namespace likeness {
 namespace {
@@ -64,12 +64,8 @@ class Hog final : public Detector {
   [[nodiscard]] float smallest_face() const override { return 72; }
 
   [[nodiscard]] std::vector<Face> Scan(const cv::Mat& rgb) const override {
-    dlib::frontal_face_detector scanner = detector_;  // Scanning changes it.
-    std::vector<dlib::rect_detection> found;
-    const cv::Mat grey = ToGrey(rgb);
-    scanner(dlib::cv_image<unsigned char>(grey), found, kCandidateScore);
     std::vector<Face> faces;
-    for (const auto& [score, filter, box] : found) {
+    for (const auto& [score, filter, box] : detector_.Scan(ToGrey(rgb), kCandidateScore)) {
       Face& face = faces.emplace_back();
       face.box = {static_cast<float>(box.left()), static_cast<float>(box.top()),
                   static_cast<float>(box.width()), static_cast<float>(box.height())};
@@ -119,7 +115,7 @@ class Hog final : public Detector {
     return face;
   }
 
-  dlib::frontal_face_detector detector_;
+  HogScanner detector_;
   dlib::shape_predictor predictor_;
 };
 

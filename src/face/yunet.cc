@@ -22,6 +22,8 @@ constexpr float kConfirmedConfidence = 0.6F;
 constexpr float kUnconfirmedConfidence = 0.7F;
 // A face on its side or upside down can pass for an upright one, but not this well.
 constexpr float kUprightConfidence = 0.915F;
+// At a glance, which costs a quarter of a close look.
+constexpr float kWorthALook = 0.75F;
 
 // A square that shows one face: its side, and the face's extent in it.
 struct Patch {
@@ -104,7 +106,9 @@ class Yunet final : public Detector {
     Face face = LookAt(picture, rough.box, tilt);
     if (face.confidence >= kUprightConfidence) return Steadied(picture, face);
     for (const int quarters : {1, 2, 3}) {
-      const Face turned = LookAt(picture, rough.box, tilt + (quarters * CV_PI / 2));
+      const double turn = tilt + (quarters * CV_PI / 2);
+      if (LookAt(picture, rough.box, turn, kGlance).confidence < kWorthALook) continue;
+      const Face turned = LookAt(picture, rough.box, turn);
       if (turned.confidence >= std::max(kClearFace, face.confidence + 0.01F)) {
         face = LookAt(picture, turned.box, Tilt(turned.landmarks));
       }

@@ -35,7 +35,7 @@ class IntegerNetwork::Compiler {
   void Emit(IntegerNetwork& network) {
     std::vector<std::size_t> last_read(drafts_.size());
     for (std::size_t i = 1; i < drafts_.size(); ++i)
-      last_read[drafts_[i].first] = last_read[drafts_[i].second] = i;
+      last_read[drafts_[i].first] = last_read[drafts_[i].second.value_or(drafts_[i].first)] = i;
     for (const std::string& name : graph_.outputs)
       last_read[values_.at(name).draft] = drafts_.size();
     std::vector<int> slots(drafts_.size());
@@ -46,8 +46,9 @@ class IntegerNetwork::Compiler {
       slots[i] = free.back();
       free.pop_back();
       network.steps_.push_back(
-          {draft.make(std::move(draft.ending)), slots[draft.first], slots[draft.second], slots[i]});
-      for (const std::size_t read : std::set{draft.first, draft.second}) {
+          {draft.make(std::move(draft.ending)), slots[draft.first],
+           draft.second.transform([&](std::size_t read) { return slots[read]; }), slots[i]});
+      for (const std::size_t read : std::set{draft.first, draft.second.value_or(draft.first)}) {
         if (last_read[read] == i) free.push_back(slots[read]);
       }
     }
@@ -75,10 +76,12 @@ class IntegerNetwork::Compiler {
   struct Draft {
     Make make;
     std::size_t first = 0;
-    std::size_t second = 0;
+    std::optional<std::size_t> second;
     int channels = 3;
     Open open = Open::kNothing;
     layers::Ending ending;
+    // Set for a depthwise layer, which the next may take in.
+    std::function<layers::Depthwise(layers::Ending)> depthwise;
   };
 
   static void Need(bool condition) {
@@ -125,8 +128,13 @@ class IntegerNetwork::Compiler {
     return Planes(node, place);
   }
 
+  [[nodiscard]] bool IsLastAndUnshared(const std::string& name) const {
+    return values_.at(name).draft == drafts_.size() - 1 && uses_.at(name) == 1;
+  }
+
   Value Push(Make make, std::size_t input, int channels, Open open = Open::kNothing) {
-    drafts_.push_back({std::move(make), input, input, channels, open, layers::Ending(channels)});
+    drafts_.push_back(
+        {std::move(make), input, std::nullopt, channels, open, layers::Ending(channels)});
     return {drafts_.size() - 1};
   }
 
@@ -146,7 +154,7 @@ class IntegerNetwork::Compiler {
   Value Convolution(const Node& node) {
     NeedOnly(node, {"group", "kernel_shape", "pads", "strides"}, {{"dilations", Shape{1, 1}}});
     const Graph::Foreign::Values& kernel = Constant(node, 1);
-    const std::size_t input = Planes(node);
+    std::size_t input = Planes(node);
     const int channels = drafts_[input].channels;
     const layers::Window window = {static_cast<int>(kernel.shape.at(2)),
                                    static_cast<int>(kernel.shape.at(3)),
@@ -155,12 +163,20 @@ class IntegerNetwork::Compiler {
       const auto make = [&kernel, window](layers::Ending ending) {
         return layers::Depthwise(Floats(kernel), window.stride, std::move(ending));
       };
-      return PushSums(node, make, DeepPlanes(node), channels);
+      const Value value = PushSums(node, make, DeepPlanes(node), channels);
+      drafts_.back().depthwise = make;
+      return value;
     }
     Need(kernel.shape[1] == channels);
     const int depth = input == 0 ? channels : layers::DepthFor(channels);
-    const auto make = [&kernel, window, depth](layers::Ending ending) {
-      return layers::Convolution(Floats(kernel), window, depth, std::move(ending));
+    std::optional<layers::Depthwise> before;
+    if (window.is_point() && IsLastAndUnshared(node.inputs[0]) && drafts_.back().depthwise) {
+      before = drafts_.back().depthwise(drafts_.back().ending);
+      input = drafts_.back().first;
+      drafts_.pop_back();
+    }
+    const auto make = [&kernel, window, depth, before](layers::Ending ending) {
+      return layers::Convolution(Floats(kernel), window, depth, std::move(ending), before);
     };
     return PushSums(node, make, input, kernel.shape[0]);
   }
@@ -215,6 +231,14 @@ class IntegerNetwork::Compiler {
   Value Sum(const Node& node) {
     const std::size_t second = DeepPlanes(node, 1);
     Need(drafts_[DeepPlanes(node)].channels == drafts_[second].channels);
+    for (const std::size_t place : {0, 1}) {
+      Draft& last = drafts_.back();
+      if (!IsLastAndUnshared(node.inputs[place]) || last.open != Open::kAll || last.depthwise)
+        continue;
+      last.second = Planes(node, 1 - place);
+      last.open = Open::kSlope;
+      return {Planes(node, place)};
+    }
     const auto make = [](layers::Ending ending) { return layers::Sum(std::move(ending.slope)); };
     const Value value = Push(make, Planes(node), drafts_[second].channels, Open::kSlope);
     drafts_.back().second = second;
@@ -301,8 +325,8 @@ std::vector<std::vector<float>> IntegerNetwork::Run(std::span<const float> input
       image.values[(3 * i) + channel] = input[(channel * pixels) + i];
   }
   for (const Step& step : steps_)
-    step.layer({space.slots[step.first], space.slots[step.second], space.slots[step.output],
-                space.scratch});
+    step.layer({space.slots[step.first], step.second ? &space.slots[*step.second] : nullptr,
+                space.slots[step.output], space.scratch});
 
   std::vector<std::vector<float>> results;
   for (const auto& [slot, channels, sigmoid] : outputs_) {

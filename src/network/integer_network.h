@@ -28,7 +28,7 @@ class IntegerNetwork {
   struct Step {
     layers::Layer layer;
     int first;
-    int second;
+    std::optional<int> second;
     int output;
   };
   struct Output {
@@ -38,7 +38,7 @@ class IntegerNetwork {
   };
   struct Workspace {
     std::vector<layers::Tensor> slots;
-    layers::Buffer<std::int16_t> scratch;
+    layers::Scratch scratch;
   };
 
   std::vector<Step> steps_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "network/kernels.cc"
@@ -66,30 +65,30 @@ void ToShorts(const float* values, std::ptrdiff_t count, float factor, std::int1
 HWY_INLINE hn::Vec<Sums> AddProducts(hn::Vec<Shorts> a, hn::Vec<Shorts> b, hn::Vec<Sums> sum) {
   hn::Vec<Sums> odd = hn::Zero(kSums);
   const hn::Vec<Sums> even = hn::ReorderWidenMulAccumulate(kSums, a, b, sum, odd);
-  return hn::RearrangeToOddPlusEven(even, odd);
+  sum = hn::RearrangeToOddPlusEven(even, odd);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
+  // Else GCC takes all the products first, and runs out of registers.
+  asm volatile("" : "+v"(sum.raw));
+#endif
+  return sum;
 }
 
-// Every channel of some neighbouring outputs. Six pixels by two vectors fill AVX2's registers.
+// Every channel of some neighbouring outputs, each from the window that begins there.
 template <int kPixels>
-HWY_NOINLINE void ConvolvePixels(const Convolution& job, const Finish& finish, Planes<float> output,
-                                 int first) {
-  std::array<const std::int16_t*, kPixels> windows{};
-  for (int i = 0, y = first / output.width, x = first % output.width; i < kPixels; ++i) {
-    windows[i] = job.input.At(y * job.stride, x * job.stride);
-    if (++x == output.width) {
-      x = 0;
-      ++y;
-    }
-  }
+HWY_INLINE void Multiply(const std::array<const std::int16_t*, kPixels>& windows,
+                         const Convolution& job, float input_scale, const Finish& finish,
+                         Planes<float> output, int first) {
   const std::ptrdiff_t row_step = std::ptrdiff_t{job.input.width} * job.input.depth;
   const std::ptrdiff_t run = std::ptrdiff_t{2} * job.pairs;
+  const std::ptrdiff_t depth = output.depth;
   const std::int16_t* weights = job.weights;
-  for (std::ptrdiff_t channel = 0; channel < output.depth; channel += 2 * kLanes) {
+  const Finish end = finish;  // A copy, which no store can change.
+  for (std::ptrdiff_t channel = 0; channel < depth; channel += 2 * kLanes) {
     std::array<hn::Vec<Sums>, std::size_t{2} * kPixels> sums;
 #pragma GCC unroll 12
     for (hn::Vec<Sums>& sum : sums) sum = hn::Zero(kSums);
     for (std::ptrdiff_t row = 0; row < job.rows; ++row) {
-      for (std::ptrdiff_t at = row * row_step, end = at + run; at != end;
+      for (std::ptrdiff_t at = row * row_step, last = at + run; at != last;
            at += 2, weights += 4 * kLanes) {
         const hn::Vec<Shorts> low = hn::LoadU(kShorts, weights);
         const hn::Vec<Shorts> high = hn::LoadU(kShorts, weights + (2 * kLanes));
@@ -106,38 +105,78 @@ HWY_NOINLINE void ConvolvePixels(const Convolution& job, const Finish& finish, P
 #pragma GCC unroll 2
     for (int half = 0; half < 2; ++half) {
       const std::ptrdiff_t at = channel + (half * kLanes);
-      if (2 * kLanes > kChannelStep && at == output.depth) break;
-      const auto scale =
-          hn::Mul(hn::LoadU(kFloats, finish.scale + at), hn::Set(kFloats, job.input_scale));
-      const auto bias = hn::LoadU(kFloats, finish.bias + at);
-      const auto slope = hn::LoadU(kFloats, finish.slope + at);
+      if (2 * kLanes > kChannelStep && at == depth) break;
+      const auto scale = hn::Mul(hn::LoadU(kFloats, end.scale + at), hn::Set(kFloats, input_scale));
+      const auto bias = hn::LoadU(kFloats, end.bias + at);
+      const auto slope = hn::LoadU(kFloats, end.slope + at);
 #pragma GCC unroll 6
       for (int i = 0; i < kPixels; ++i) {
-        const auto value =
-            hn::MulAdd(hn::ConvertTo(kFloats, sums[(half * kPixels) + i]), scale, bias);
-        hn::StoreU(Activate(value, slope), kFloats, output.At(0, first + i) + at);
+        const std::ptrdiff_t place = ((first + i) * depth) + at;
+        auto value = hn::MulAdd(hn::ConvertTo(kFloats, sums[(half * kPixels) + i]), scale, bias);
+        if (end.addend != nullptr) value = hn::Add(value, hn::LoadU(kFloats, end.addend + place));
+        hn::StoreU(Activate(value, slope), kFloats, output.values + place);
       }
     }
   }
 }
 
-void Dense(const Convolution& job, const Finish& finish, Planes<float> output) {
-  constexpr int kPixels = 6;
-  const int count = output.height * output.width;
+// The last block may overlap the one before.
+HWY_INLINE void ForEachBlock(int pixels, const auto& whole, const auto& single) {
   int done = 0;
-  for (; done + kPixels <= count; done += kPixels)
-    ConvolvePixels<kPixels>(job, finish, output, done);
-  if (count > kPixels && count - done > 2) {
-    ConvolvePixels<kPixels>(job, finish, output, count - kPixels);
+  for (; done + kBlock <= pixels; done += kBlock) whole(done);
+  if (pixels > kBlock && pixels - done > 3) {
+    whole(pixels - kBlock);
     return;
   }
-  for (; done < count; ++done) ConvolvePixels<1>(job, finish, output, done);
+  for (; done < pixels; ++done) single(done);
+}
+
+template <int kPixels>
+HWY_NOINLINE void WindowPixels(const Convolution& job, float scale, const Finish& finish,
+                               Planes<float> output, int first) {
+  std::array<const std::int16_t*, kPixels> windows{};
+  for (std::ptrdiff_t i = 0, y = first / output.width, x = first % output.width; i < kPixels; ++i) {
+    windows[i] = job.input.At(y * job.stride, x * job.stride);
+    if (++x == output.width) {
+      x = 0;
+      ++y;
+    }
+  }
+  Multiply<kPixels>(windows, job, scale, finish, output, first);
+}
+
+void Windows(const Convolution& job, float scale, const Finish& finish, Planes<float> output) {
+  ForEachBlock(
+      output.height * output.width,
+      [&](int first) { WindowPixels<kBlock>(job, scale, finish, output, first); },
+      [&](int first) { WindowPixels<1>(job, scale, finish, output, first); });
+}
+
+// Some pixels are rounded on a scale of their own, and multiplied while they are in the cache.
+template <int kPixels>
+HWY_NOINLINE void PointPixels(const Pointwise& job, const Finish& finish, Planes<float> output,
+                              int first) {
+  const std::ptrdiff_t depth = job.input.depth;
+  const float* values = job.input.At(0, first);
+  const float largest = std::max(Largest(values, kPixels * depth), kNothing);
+  ToShorts(values, kPixels * depth, job.largest_integer / largest, job.scratch);
+  std::array<const std::int16_t*, kPixels> windows{};
+  for (int i = 0; i < kPixels; ++i) windows[i] = job.scratch + (i * depth);
+  Multiply<kPixels>(windows, {.weights = job.weights, .rows = 1, .pairs = job.input.depth / 2},
+                    largest / job.largest_integer, finish, output, first);
+}
+
+void Points(const Pointwise& job, const Finish& finish, Planes<float> output) {
+  ForEachBlock(
+      output.height * output.width,
+      [&](int first) { PointPixels<kBlock>(job, finish, output, first); },
+      [&](int first) { PointPixels<1>(job, finish, output, first); });
 }
 
 // Every channel of some neighbours in a row, which share the columns that they load.
 template <int kStride, int kPixels>
 HWY_INLINE void DepthwisePixels(const std::array<const float*, 3>& rows, int width,
-                                const float* weights, const Finish& finish, std::ptrdiff_t depth,
+                                const float* weights, Finish finish, std::ptrdiff_t depth,
                                 int first, float* output) {
   for (std::ptrdiff_t channel = 0; channel < depth; channel += kLanes) {
     std::array<hn::Vec<Floats>, kPixels> sums;
@@ -170,27 +209,26 @@ HWY_INLINE void DepthwisePixels(const std::array<const float*, 3>& rows, int wid
 }
 
 template <int kStride>
-void DepthwiseRows(Planes<const float> input, const float* weights, const Finish& finish,
-                   Planes<float> output) {
-  constexpr int kPixels = 7;
-  const std::vector<float> zeros(std::size_t{1} * input.width * input.depth);
+void DepthwiseRows(const Depthwise& job, const Finish& finish, Planes<float> output) {
+  const Planes<const float> input = job.input;
   for (int y = 0; y < output.height; ++y) {
     std::array<const float*, 3> rows{};
-    for (int row = 0, from = (y * kStride) - 1; row < 3; ++row, ++from)
-      rows[row] = from >= 0 && from < input.height ? input.At(from, 0) : zeros.data();
+    for (int row = 0, from = ((job.first_row + y) * kStride) - 1; row < 3; ++row, ++from)
+      rows[row] = from >= 0 && from < input.height ? input.At(from, 0) : job.zeros;
     int x = 0;
-    for (; x + kPixels <= output.width; x += kPixels)
-      DepthwisePixels<kStride, kPixels>(rows, input.width, weights, finish, input.depth, x,
-                                        output.At(y, 0));
-    for (; x < output.width; ++x)
-      DepthwisePixels<kStride, 1>(rows, input.width, weights, finish, input.depth, x,
-                                  output.At(y, 0));
+    const auto take = [&]<int kPixels>() HWY_ATTR {
+      for (; x + kPixels <= output.width; x += kPixels)
+        DepthwisePixels<kStride, kPixels>(rows, input.width, job.weights, finish, input.depth, x,
+                                          output.At(y, 0));
+    };
+    if (output.width % 4 != 0 || output.width % 7 == 0) take.template operator()<7>();
+    take.template operator()<4>();
+    take.template operator()<1>();
   }
 }
 
-void Depthwise(Planes<const float> input, const float* weights, int stride, const Finish& finish,
-               Planes<float> output) {
-  (stride == 1 ? DepthwiseRows<1> : DepthwiseRows<2>)(input, weights, finish, output);
+void Channels(const Depthwise& job, const Finish& finish, Planes<float> output) {
+  (job.stride == 1 ? DepthwiseRows<1> : DepthwiseRows<2>)(job, finish, output);
 }
 
 }  // namespace
@@ -203,8 +241,9 @@ namespace likeness::kernels {
 HWY_EXPORT(Panel);
 HWY_EXPORT(Largest);
 HWY_EXPORT(ToShorts);
-HWY_EXPORT(Dense);
-HWY_EXPORT(Depthwise);
+HWY_EXPORT(Windows);
+HWY_EXPORT(Points);
+HWY_EXPORT(Channels);
 
 int PanelWidth() { return HWY_DYNAMIC_DISPATCH(Panel)(); }
 
@@ -216,13 +255,16 @@ void Quantize(std::span<const float> values, float factor, std::int16_t* integer
   HWY_DYNAMIC_DISPATCH(ToShorts)(values.data(), std::ssize(values), factor, integers);
 }
 
-void Convolve(const Convolution& job, const Finish& finish, Planes<float> output) {
-  HWY_DYNAMIC_DISPATCH(Dense)(job, finish, output);
+void Convolve(const Convolution& job, float scale, const Finish& finish, Planes<float> output) {
+  HWY_DYNAMIC_DISPATCH(Windows)(job, scale, finish, output);
 }
 
-void ConvolveDepthwise(Planes<const float> input, const float* weights, int stride,
-                       const Finish& finish, Planes<float> output) {
-  HWY_DYNAMIC_DISPATCH(Depthwise)(input, weights, stride, finish, output);
+void Convolve(const Pointwise& job, const Finish& finish, Planes<float> output) {
+  HWY_DYNAMIC_DISPATCH(Points)(job, finish, output);
+}
+
+void Convolve(const Depthwise& job, const Finish& finish, Planes<float> output) {
+  HWY_DYNAMIC_DISPATCH(Channels)(job, finish, output);
 }
 
 }  // namespace likeness::kernels

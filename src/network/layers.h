@@ -3,6 +3,7 @@
 #include <hwy/aligned_allocator.h>
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -30,11 +31,17 @@ struct Tensor : kernels::Planes<float> {
   Buffer<float> buffer;
 };
 
+struct Scratch {
+  Buffer<std::int16_t> integers;
+  Tensor band;
+  std::vector<float> zeros;
+};
+
 struct Operands {
   const Tensor& first;
-  const Tensor& second;
+  const Tensor* second;  // Null for none. A convolution adds it to its sums.
   Tensor& output;
-  Buffer<std::int16_t>& scratch;
+  Scratch& scratch;
 };
 using Layer = std::function<void(const Operands&)>;
 
@@ -47,6 +54,10 @@ struct Window {
   int padding = 0;
   // The window takes the whole input, as one row.
   bool flat = false;
+
+  [[nodiscard]] bool is_point() const {
+    return height * width * stride == 1 && padding == 0 && !flat;
+  }
 };
 
 // What follows a sum, as in kernels::Finish, with a value for each channel.
@@ -57,10 +68,26 @@ struct Ending {
   std::vector<float> slope;
 };
 
-// `weights` lie as [output][input][row][column]. `depth` is the input's.
+// 3 x 3 on each channel by itself, with a padding of 1.
+class Depthwise {
+ public:
+  Depthwise(std::span<const float> weights, int stride, Ending ending);
+
+  void operator()(const Operands& operands) const;
+  // The size of the output, with no values.
+  [[nodiscard]] kernels::Planes<float> SizeFor(const Tensor& input) const;
+  void FillBand(const Operands& operands, int first_row, kernels::Planes<float> band) const;
+
+ private:
+  int stride_;
+  Ending ending_;
+  hwy::AlignedVector<float> weights_;
+};
+
+// `weights` lie as [output][input][row][column]. `depth` is the input's. A window of one pixel may
+// take its input through `before`, a few rows at a time, which then never leave the cache.
 [[nodiscard]] Layer Convolution(std::span<const float> weights, Window window, int depth,
-                                Ending ending);
-[[nodiscard]] Layer Depthwise(std::span<const float> weights, int stride, Ending ending);
+                                Ending ending, std::optional<Depthwise> before = {});
 
 // With no padding. A window of no height spans the plane.
 [[nodiscard]] Layer Pool(Window window, bool largest);
