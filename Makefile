@@ -12,7 +12,7 @@ BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(DEPS)/web/bin:$(PATH)
 
-.PHONY: build trainer configure demo serve test lint format accuracy rates bench door-accuracy door-bench server-bench training metric metric-speed clean
+.PHONY: build trainer configure demo serve test lint format accuracy rates bench door-accuracy door-bench server-bench wide-bench training metric metric-speed clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -73,6 +73,10 @@ door-bench: build .deps/peers/ready
 
 server-bench: build
 	python bench/server.py "$(SHARED)/data" $(OPTIONS)
+
+wide-bench: build
+	cmake --build --preset $(PRESET) --target large_gallery
+	python bench/wide.py "$(SHARED)/data"
 
 training: trainer
 	cmake --build --preset $(PRESET) --target bare_network softmax

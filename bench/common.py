@@ -1,8 +1,11 @@
 """What the benchmarks share."""
 
+import contextlib
 import csv
 import itertools
 import json
+import os
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -123,3 +126,11 @@ def group_recall(groups: Path, found: dict[str, list[Sequence[float]]]) -> tuple
 
 def boxes(records: list[Record]) -> dict[str, list[Sequence[float]]]:
     return {Path(one["photo"]).name: [face["box"] for face in one["faces"]] for one in records}
+
+
+def fill_gallery(gallery: Path, rows: Path) -> None:
+    """A person for each embedding. One transaction of that size is far slower in WAL mode."""
+    for source, then in ((Path(os.devnull), "DELETE"), (rows, "WAL")):
+        run("large_gallery", "fill", gallery, source)
+        with contextlib.closing(sqlite3.connect(gallery)) as file:
+            file.execute(f"PRAGMA journal_mode = {then}")

@@ -9,7 +9,19 @@ from typing import Any
 
 import faiss
 import numpy as np
-from common import BIN, ROUNDS, ColdRun, Record, compare, listed, run, share, show, spread
+from common import (
+    BIN,
+    ROUNDS,
+    ColdRun,
+    Record,
+    compare,
+    fill_gallery,
+    listed,
+    run,
+    share,
+    show,
+    spread,
+)
 
 Rows = Any
 CHANCE = np.random.default_rng(1)
@@ -85,7 +97,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         gallery = Gallery(options.keep or Path(scratch))
         gallery.file.parent.mkdir(exist_ok=True)
-        gallery("fill", people)
+        people.tofile(gallery.rows)
+        fill_gallery(gallery.file, gallery.rows)
         peer = faiss.IndexFlatIP(people.shape[1])
         peer.add(people)
 

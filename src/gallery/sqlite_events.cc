@@ -15,6 +15,11 @@ constexpr const char* kFilter = R"sql(
   AND (?3 IS NULL OR (reason IN ('match', 'manual')) = ?3) AND (?4 = '' OR reason = ?4)
   AND time >= ?5 AND (?6 = '' OR time <= ?6) AND number > ?7 AND number < ?8)sql";
 
+// The same people by the indexes of format 2.
+constexpr const char* kOfPerson = R"sql(
+  AND number IN (SELECT number FROM events WHERE person = ?1 AND person != '' AND number > ?7
+    UNION ALL SELECT number FROM events WHERE candidate = ?1 AND candidate != '' AND number > ?7))sql";
+
 Event ToEvent(Row row) {
   const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
   const auto number = [&](const char* column) {
@@ -45,13 +50,13 @@ class SqliteEventLog final : public EventLog {
 
   void Add(const Event& event, std::chrono::days kept) override {
     file_.Transact([&] {
-      // The clock keeps the numbers rising after every earlier event has expired.
+      // A number is over 1,000 times its event's second. So numbers keep rising after every
+      // earlier event has expired, and a time tells where to begin reading.
       file_.Execute(
-          "INSERT INTO events (number, id, time, expires, door, mode, reason, detail, person, "
-          "candidate, "
-          "frame, score, threshold, false_accept_rate, quality, liveness) "
-          "VALUES ((SELECT max(ifnull(max(number), 0) + 1, unixepoch() * 1000) FROM events), "
-          "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          "INSERT INTO events (id, time, expires, door, mode, reason, detail, person, candidate, "
+          "frame, score, threshold, false_accept_rate, quality, liveness, number) "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+          "max(ifnull((SELECT max(number) FROM events), 0), ifnull(unixepoch(?2), 0) * 1000) + 1)",
           event.id, event.time, IsoTime(std::chrono::system_clock::now() + kept), event.door,
           std::string(ToString(event.mode)), std::string(ToString(event.reason)), event.detail,
           event.person.id, event.candidate.id, event.frame, event.score, event.threshold,
@@ -67,6 +72,12 @@ class SqliteEventLog final : public EventLog {
 
   void Read(const EventFilter& filter, const std::function<void(const Event&)>& visit) override {
     std::int64_t last = filter.after.value_or(0);
+    // The events of format 1 are numbered from 1.
+    file_.Query(
+        "SELECT unixepoch(?) * 1000 WHERE (SELECT min(number) FROM events) > 1e12",
+        [&](Row row) { last = std::max(last, row.getColumn(0).getInt64()); }, filter.since);
+    const std::string where =
+        std::string(kFilter) + (!filter.person.empty() && file_.format() >= 2 ? kOfPerson : "");
     const auto query = [&](const std::string& sql, const std::function<void(Row)>& keep) {
       file_.Query(sql, keep, filter.person, filter.door, std::optional<int>(filter.granted),
                   std::string(filter.reason ? ToString(*filter.reason) : ""), filter.since,
@@ -74,7 +85,7 @@ class SqliteEventLog final : public EventLog {
     };
     if (filter.limit) {
       query(std::format("SELECT number FROM events WHERE {} ORDER BY number DESC LIMIT 1 OFFSET {}",
-                        kFilter, static_cast<std::int64_t>(*filter.limit)),
+                        where, static_cast<std::int64_t>(*filter.limit)),
             [&](Row row) { last = row.getColumn(0); });
     }
     const std::string select = std::format(
@@ -82,7 +93,7 @@ class SqliteEventLog final : public EventLog {
         "(SELECT name FROM people WHERE id = candidate) AS candidate_name, "
         "(SELECT crop FROM event_faces WHERE event = number) AS crop "
         "FROM events WHERE {} ORDER BY number LIMIT {}",
-        kFilter, kBatch);
+        where, kBatch);
     for (bool more = true; more;) {
       std::vector<Event> batch;
       const auto keep = [&](Row row) {

@@ -98,6 +98,8 @@ constexpr const char* kSchema = R"sql(
 // kSchema is format 1, and each of these leads to the next.
 constexpr std::array kUpgrades = {R"sql(
   CREATE INDEX samples_by_id ON samples (id);
+  CREATE INDEX events_by_person ON events (person) WHERE person != '';
+  CREATE INDEX events_by_candidate ON events (candidate) WHERE candidate != '';
   CREATE TABLE audit (
     number INTEGER PRIMARY KEY,
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),

@@ -65,8 +65,17 @@ cv::Mat Warp(const Raster& level, const Similarity& view, cv::Size size) {
 
   const cv::Point2d start = first_centre + cv::Point2d(part.tl()) * step;
   const cv::Matx33d part_to_photo(step, 0, start.x, 0, step, start.y, 0, 0, 1);
+  const cv::Matx23d warp = view.matrix() * part_to_photo;
+  const cv::Point shift(cvRound(warp(0, 2)), cvRound(warp(1, 2)));
   cv::Mat patch;
-  cv::warpAffine(level.pixels(part), patch, view.matrix() * part_to_photo, size);
+  // A tile of a scan is mostly a piece of one level, and a copy costs far less.
+  if (cv::norm(warp - cv::Matx23d(1, 0, shift.x, 0, 1, shift.y)) < 1e-6) {
+    patch = cv::Mat::zeros(size, CV_8UC3);
+    const cv::Rect shown = cv::Rect(shift, part.size()) & cv::Rect({}, size);
+    if (!shown.empty()) level.pixels(part)(shown - shift).copyTo(patch(shown));
+  } else {
+    cv::warpAffine(level.pixels(part), patch, warp, size);
+  }
   return patch;
 }
 
