@@ -18,8 +18,6 @@ inline constexpr float kClearFace = 0.88F;
 // From this confidence a rough candidate is most often a face.
 inline constexpr float kLikelyFace = 0.6F;
 
-inline constexpr float kFirstLookShare = 0.3F;
-
 // One model's way of seeing faces; FaceFinder chooses the scales. Safe on several threads.
 class Detector {
  public:
@@ -30,11 +28,6 @@ class Detector {
 
   // Rough candidates, which may overlap, in RGB pixels whose sides are multiples of 32.
   [[nodiscard]] virtual std::vector<Face> Scan(const cv::Mat& rgb) const = 0;
-
-  // The same for a first look, which need only find faces from kFirstLookShare of the photo's short
-  // side. It is given pixels in which first_look_face() stands for that size.
-  [[nodiscard]] virtual std::vector<Face> ScanFirst(const cv::Mat& rgb) const { return Scan(rgb); }
-  [[nodiscard]] virtual float first_look_face() const { return smallest_face(); }
 
   // Looks again at a candidate, level and at a fixed size, so that its landmarks do not depend on
   // the scale it was found at. Nothing if it proves not to be a face.

@@ -96,18 +96,14 @@ FaceFinder::FaceFinder(const Pack& pack, int threads)
       embedded_width_(0.65F * static_cast<float>(pack.manifest().alignment.size)),
       threads_(threads) {}
 
-std::vector<Face> FaceFinder::Candidates(Picture& picture, float smallest, bool first) const {
-  const double scale =
-      (first ? detector_->first_look_face() : detector_->smallest_face()) / smallest;
+std::vector<Face> FaceFinder::Candidates(Picture& picture, float smallest) const {
+  const double scale = detector_->smallest_face() / smallest;
   picture.Resolve(scale);
   const std::vector<Tile> tiles = PlanTiles(picture.size(), scale, detector_->smallest_face());
   std::vector<Face> faces;
   ParallelMap(
       tiles.size(), threads_,
-      [&](std::size_t i) {
-        const cv::Mat pixels = picture.Cut(tiles[i].view, tiles[i].size);
-        return first ? detector_->ScanFirst(pixels) : detector_->Scan(pixels);
-      },
+      [&](std::size_t i) { return detector_->Scan(picture.Cut(tiles[i].view, tiles[i].size)); },
       [&](std::size_t i, const std::vector<Face>& found) {
         for (const Face& face : found) {
           const auto [x, y] = Centre(face.box);
@@ -173,9 +169,8 @@ std::optional<Face> FaceFinder::FindMain(Picture& picture) const {
   constexpr float kUsualFaceShare = 0.15F;
   picture.Resolve(embedded_width_ / (kUsualFaceShare * short_side));
 
-  float smallest = std::max(kFirstLookShare * short_side, kSmallestFace);
-  for (bool first = smallest > kSmallestFace;; first = false) {
-    const std::optional<Face> leader = Leader(picture, Candidates(picture, smallest, first));
+  for (float smallest = std::max(0.3F * short_side, kSmallestFace);;) {
+    const std::optional<Face> leader = Leader(picture, Candidates(picture, smallest));
     const float smallest_rival = leader ? Prominence(*leader, picture.size()) / kClearLead : 0;
     // A look also finds faces a little smaller than it was meant for.
     if (smallest_rival >= 0.8F * smallest || smallest <= kSmallestFace) return leader;

@@ -25,8 +25,7 @@ class FaceFinder {
 
   // The steps of those two, for following faces through frames: rough faces from a width of
   // `smallest`, and those of them that hold up to a closer look.
-  [[nodiscard]] std::vector<Face> Candidates(Picture& picture, float smallest,
-                                             bool first = false) const;
+  [[nodiscard]] std::vector<Face> Candidates(Picture& picture, float smallest) const;
   [[nodiscard]] std::vector<Face> Confirmed(Picture& picture,
                                             const std::vector<Face>& candidates) const;
   [[nodiscard]] const Detector& detector() const { return *detector_; }

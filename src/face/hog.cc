@@ -64,19 +64,8 @@ class Hog final : public Detector {
   [[nodiscard]] float smallest_face() const override { return 72; }
 
   [[nodiscard]] std::vector<Face> Scan(const cv::Mat& rgb) const override {
-    return ScanFrom(rgb, 0);
-  }
-
-  // A box depends on the pyramid's very pixels, and the landmarks on the box. So the first look
-  // keeps the pyramid that the pack's curve was fitted with, and leaves out its finest level.
-  [[nodiscard]] float first_look_face() const override { return 1.2F * smallest_face(); }
-  [[nodiscard]] std::vector<Face> ScanFirst(const cv::Mat& rgb) const override {
-    return ScanFrom(rgb, 1);
-  }
-
-  [[nodiscard]] std::vector<Face> ScanFrom(const cv::Mat& rgb, unsigned level) const {
     std::vector<Face> faces;
-    for (const auto& [score, filter, box] : detector_.Scan(ToGrey(rgb), kCandidateScore, level)) {
+    for (const auto& [score, filter, box] : detector_.Scan(ToGrey(rgb), kCandidateScore)) {
       Face& face = faces.emplace_back();
       face.box = {static_cast<float>(box.left()), static_cast<float>(box.top()),
                   static_cast<float>(box.width()), static_cast<float>(box.height())};

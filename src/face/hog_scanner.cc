@@ -61,8 +61,7 @@ HogScanner::HogScanner(const dlib::frontal_face_detector& detector)
   filters_ = layers::Convolution(weights, {kWindowSide, kWindowSide, kShifts}, kCellDepth, ending);
 }
 
-std::vector<dlib::rect_detection> HogScanner::Scan(const cv::Mat& grey, double least_score,
-                                                   unsigned first_level) const {
+std::vector<dlib::rect_detection> HogScanner::Scan(const cv::Mat& grey, double least_score) const {
   const dlib::pyramid_down<6> pyramid;
   std::vector<dlib::rect_detection> found;
   layers::Tensor features;
@@ -75,7 +74,6 @@ std::vector<dlib::rect_detection> HogScanner::Scan(const cv::Mat& grey, double l
        ++level) {
     if (level > 0) pyramid(image);
     extent = pyramid.rect_down(extent);
-    if (level < first_level) continue;
     const cv::Mat pixels = dlib::toMat(image);
     const dlib::rectangle places(CellsIn(pixels.cols), CellsIn(pixels.rows));
     if (places.is_empty()) break;

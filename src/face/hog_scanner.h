@@ -17,8 +17,8 @@ class HogScanner {
   explicit HogScanner(const dlib::frontal_face_detector& detector);
 
   // The best first, with none that overlaps a better one.
-  [[nodiscard]] std::vector<dlib::rect_detection> Scan(const cv::Mat& grey, double least_score,
-                                                       unsigned first_level = 0) const;
+  [[nodiscard]] std::vector<dlib::rect_detection> Scan(const cv::Mat& grey,
+                                                       double least_score) const;
 
  private:
   layers::Layer filters_;
