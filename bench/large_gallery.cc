@@ -30,7 +30,7 @@ void Fill(Engine& engine, std::istream& file) {
                       .embedding = std::vector<float>(engine.model().dimensions),
                       .crop = "none"};
   engine.parts().enroller.Transact([&](Store& store) {
-    for (std::size_t number = 0; Read(file, sample.embedding); ++number)
+    for (std::size_t number = store.People().size(); Read(file, sample.embedding); ++number)
       store.AddSample(store.AddPerson(std::to_string(number)), sample);
   });
 }

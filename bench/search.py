@@ -24,6 +24,7 @@ from common import (
 )
 
 Rows = Any
+PLANTED = 9700
 CHANCE = np.random.default_rng(1)
 
 
@@ -65,6 +66,15 @@ class Gallery:
         return run("large_gallery", job, self.file, self.rows)
 
 
+def plant(filler: Filler, threshold: float) -> tuple[Rows, Rows]:
+    """Probes, and people for them: one near the threshold or well over it, and often a rival."""
+    probes = filler(5700)
+    leads = np.concatenate([CHANCE.uniform(0.02, 0.16, 2000), CHANCE.uniform(-0.01, 0.02, 3700)])
+    rivals = CHANCE.uniform(-0.01, 0.02, PLANTED - len(probes))
+    first = filler.at(probes, threshold + leads)
+    return probes, np.concatenate([first, filler.at(probes[: len(rivals)], threshold + rivals)])
+
+
 def exact_decision(
     scores: Rows, people: Rows, threshold: float, lead: float
 ) -> tuple[str, str | None]:
@@ -79,28 +89,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds lfw/")
     parser.add_argument("--people", type=int, default=1_000_000)
-    parser.add_argument("--keep", type=Path, help="a new folder for the gallery, of about 6 GB")
     options = parser.parse_args()
     lfw = options.data / "lfw"
     enrolled, filler = embed(listed(lfw, "gallery")), Filler(embed(listed(lfw, "calibration")))
     real = embed(listed(lfw, "known") + listed(lfw, "strangers"))
 
-    # Planted: probes with one person near the threshold, and probes with two, near it or each other.
-    planted, around = filler(5_700), 0.503
-    first = filler.at(planted, around + CHANCE.uniform(-0.02, 0.03, len(planted)))
-    first[:2000] = filler.at(planted[:2000], around + CHANCE.uniform(0.02, 0.14, 2000))
-    second = filler.at(planted[:4000], around + CHANCE.uniform(-0.01, 0.02, 4000))
-    people = np.concatenate([enrolled, first, second])
-    people = np.concatenate([people, filler(options.people - len(people))])
-    probes = np.concatenate([real, planted])
+    people = np.concatenate([enrolled, filler(options.people - len(enrolled) - PLANTED)])
 
     with tempfile.TemporaryDirectory() as scratch:
-        gallery = Gallery(options.keep or Path(scratch))
-        gallery.file.parent.mkdir(exist_ok=True)
+        gallery = Gallery(Path(scratch))
         people.tofile(gallery.rows)
         fill_gallery(gallery.file, gallery.rows)
+        near, planted = plant(filler, gallery("search", real[:1])[0]["threshold"])
+        gallery("fill", planted)
+        probes = np.concatenate([real, near])
         peer = faiss.IndexFlatIP(people.shape[1])
-        peer.add(people)
+        peer.add(np.concatenate([people, planted]))
 
         answers = gallery("search", probes)
         rule = answers[0]["threshold"], answers[0]["lead"]
