@@ -108,7 +108,7 @@ def main() -> None:
 
         answers = gallery("search", probes)
         rule = answers[0]["threshold"], answers[0]["lead"]
-        exact = [exact_decision(*best, *rule) for best in zip(*peer.search(probes, 2), strict=True)]
+        exact = [exact_decision(a, b, *rule) for a, b in zip(*peer.search(probes, 2), strict=True)]
         same = sum(
             (one["reason"], one["person"]) == right
             for one, right in zip(answers, exact, strict=True)

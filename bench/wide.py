@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from common import BIN, ColdRun, fill_gallery, listed, show
 from PIL import Image
+
 from server import Connect, serving
 
 EVENTS = """
@@ -64,9 +65,8 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds lfw/")
     lfw = parser.parse_args().data.resolve() / "lfw"
     for tenth in (1, 10):
-        print(
-            f"{1000 * tenth:,} photos, {10 * tenth} faces, {5 * tenth} MP, {10_000 * tenth:,} people, {tenth} million events"
-        )
+        print(f"{1000 * tenth:,} photos, {10 * tenth} faces, {5 * tenth} MP,", end=" ")
+        print(f"{10_000 * tenth:,} people, {tenth} million events")
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             gallery, rows = scratch / "gallery.db", scratch / "rows"

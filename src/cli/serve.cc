@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <format>
+#include <mutex>
 
 #include "cli/commands.h"
 #include "cli/common.h"

@@ -2,8 +2,8 @@
 
 #include <Eigen/Core>
 
-#include <array>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 namespace likeness {
@@ -23,7 +23,8 @@ inline int Direction(float x, float y) {
   const auto past = [&](float tangent) {
     return static_cast<int>(std::abs(y) > std::abs(x) * tangent);
   };
-  const int steps = past(0.176327F) + past(0.57735F) + past(1.191754F) + past(2.747477F);
+  const int steps =
+      past(0.176327F) + past(std::numbers::inv_sqrt3_v<float>) + past(1.191754F) + past(2.747477F);
   const int lower = static_cast<int>(y < 0);
   const int leftward = static_cast<int>(x * static_cast<float>(1 - (2 * lower)) < 0);
   const int direction = steps + (-leftward & (9 - (2 * steps))) + (-lower & 9);

@@ -81,6 +81,19 @@ void Station::EndRecording() {
   observer_.note("the recording has ended.");
 }
 
+void Station::TakeRequests() {
+  for (const auto& [number, arrived] : remote_.inbox().Take()) {
+    cause_ = arrived;
+    Guard([&] { door_.Present(number, live_ ? LiveSeconds(arrived) - epoch_ : now_); });
+  }
+  for (Remote::Opening& opening : remote_.TakeOpenings()) {
+    cause_ = opening.asked;
+    opening.answer.set_value(Attempt([&] {
+      return Decide({.mode = settings_.mode, .reason = Reason::kManual, .detail = opening.by});
+    }));
+  }
+}
+
 bool Station::Step() {
   std::optional<Frame> frame;
   if (source_) {
@@ -97,16 +110,7 @@ bool Station::Step() {
   if (frame || live_) now_ = frame ? frame->moment.seconds : LiveSeconds() - epoch_;
 
   Guard([&] { door_.Wait(now_); });
-  for (const auto& [number, arrived] : remote_.inbox().Take()) {
-    cause_ = arrived;
-    Guard([&] { door_.Present(number, live_ ? LiveSeconds(arrived) - epoch_ : now_); });
-  }
-  for (Remote::Opening& opening : remote_.TakeOpenings()) {
-    cause_ = opening.asked;
-    opening.answer.set_value(Attempt([&] {
-      return Decide({.mode = settings_.mode, .reason = Reason::kManual, .detail = opening.by});
-    }));
-  }
+  TakeRequests();
   if (frame) {
     cause_ = frame->arrived;
     frames_ = frame->moment.frame + 1;

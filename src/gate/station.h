@@ -24,6 +24,8 @@ class Station {
   // False at the end of the input.
   bool Step();
   void EndRecording();
+  // Badges, and openings by hand.
+  void TakeRequests();
   Event Decide(Event event);
   // After an error nothing opens, and the door starts afresh.
   void Guard(const std::function<void()>& work);

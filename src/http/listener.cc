@@ -155,8 +155,7 @@ class Listener::Protocol final : httplib::Server {
                  connection, stop);
         return;
       }
-      const httplib::tls::session_t session =
-          httplib::tls::create_session(tls_->tls_context(), connection.socket);
+      auto* session = httplib::tls::create_session(tls_->tls_context(), connection.socket);
       if (httplib::tls::accept_nonblocking(session, connection.socket, kSeconds, 0, nullptr)) {
         Converse(
             httplib::detail::SSLSocketStream(connection.socket, session, kSeconds, 0, kSeconds, 0),

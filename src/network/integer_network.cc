@@ -320,7 +320,8 @@ std::vector<std::vector<float>> IntegerNetwork::Run(std::span<const float> input
   image.Resize(static_cast<int>(shape.at(2)), static_cast<int>(shape.at(3)), 3);
   if (image.size() != input.size())
     throw std::invalid_argument("the input is not one colour image");
-  for (std::size_t pixels = input.size() / 3, i = 0; i < pixels; ++i) {
+  const std::size_t pixels = input.size() / 3;
+  for (std::size_t i = 0; i < pixels; ++i) {
     for (std::size_t channel = 0; channel < 3; ++channel)
       image.values[(3 * i) + channel] = input[(channel * pixels) + i];
   }

@@ -173,7 +173,28 @@ void Points(const Pointwise& job, const Finish& finish, Planes<float> output) {
       [&](int first) { PointPixels<1>(job, finish, output, first); });
 }
 
-// Every channel of some neighbours in a row, which share the columns that they load.
+// One row of the windows of some neighbours, which share the columns that they load.
+template <int kStride, int kPixels>
+HWY_INLINE void AddRow(const float* row, int width, const float* weights, std::ptrdiff_t depth,
+                       int first, std::array<hn::Vec<Floats>, kPixels>& sums) {
+  const std::array<hn::Vec<Floats>, 3> taps = {hn::LoadU(kFloats, weights),
+                                               hn::LoadU(kFloats, weights + depth),
+                                               hn::LoadU(kFloats, weights + (2 * depth))};
+  constexpr int kColumns = ((kPixels - 1) * kStride) + 3;
+#pragma GCC unroll 16
+  for (int column = 0; column < kColumns; ++column) {
+    const int x = (first * kStride) - 1 + column;
+    if ((column == 0 && x < 0) || (column == kColumns - 1 && x == width)) continue;
+    const auto values = hn::LoadU(kFloats, row + (x * depth));
+#pragma GCC unroll 8
+    for (int i = 0; i < kPixels; ++i) {
+      const int tap = column - (i * kStride);
+      if (tap >= 0 && tap < 3) sums[i] = hn::MulAdd(values, taps[tap], sums[i]);
+    }
+  }
+}
+
+// Every channel of those neighbours.
 template <int kStride, int kPixels>
 HWY_INLINE void DepthwisePixels(const std::array<const float*, 3>& rows, int width,
                                 const float* weights, Finish finish, std::ptrdiff_t depth,
@@ -184,22 +205,8 @@ HWY_INLINE void DepthwisePixels(const std::array<const float*, 3>& rows, int wid
     for (hn::Vec<Floats>& sum : sums) sum = hn::LoadU(kFloats, finish.bias + channel);
 #pragma GCC unroll 3
     for (int row = 0; row < 3; ++row) {
-      std::array<hn::Vec<Floats>, 3> taps;
-#pragma GCC unroll 3
-      for (int tap = 0; tap < 3; ++tap)
-        taps[tap] = hn::LoadU(kFloats, weights + (((3 * row) + tap) * depth) + channel);
-      constexpr int kColumns = ((kPixels - 1) * kStride) + 3;
-#pragma GCC unroll 16
-      for (int column = 0; column < kColumns; ++column) {
-        const int x = (first * kStride) - 1 + column;
-        if ((column == 0 && x < 0) || (column == kColumns - 1 && x == width)) continue;
-        const auto values = hn::LoadU(kFloats, rows[row] + (x * depth) + channel);
-#pragma GCC unroll 8
-        for (int i = 0; i < kPixels; ++i) {
-          const int tap = column - (i * kStride);
-          if (tap >= 0 && tap < 3) sums[i] = hn::MulAdd(values, taps[tap], sums[i]);
-        }
-      }
+      AddRow<kStride, kPixels>(rows[row] + channel, width, weights + (3 * depth * row) + channel,
+                               depth, first, sums);
     }
     const auto slope = hn::LoadU(kFloats, finish.slope + channel);
 #pragma GCC unroll 8

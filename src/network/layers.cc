@@ -31,6 +31,22 @@ void Deepen(Ending& ending) {
     values->resize(DepthFor(static_cast<int>(values->size())));
 }
 
+void PoolWindow(const Tensor& input, const float* corner, Window window, bool largest,
+                float* output) {
+  using Step = Eigen::Array<float, kernels::kChannelStep, 1>;
+  for (int channel = 0; channel < input.depth; channel += kernels::kChannelStep) {
+    Step pooled = Step::Constant(largest ? -HUGE_VALF : 0);
+    for (int y = 0; y < window.height; ++y) {
+      for (int x = 0; x < window.width; ++x) {
+        const auto values = Step::Map(corner + (input.At(y, x) - input.values) + channel);
+        pooled = largest ? Step(pooled.max(values)) : Step(pooled + values);
+      }
+    }
+    if (!largest) pooled /= static_cast<float>(window.height * window.width);
+    Step::Map(output + channel) = pooled;
+  }
+}
+
 // Both weights and inputs are rounded to 16-bit integers, and share the 31 bits of a sum so that no
 // input can overflow it. The inputs' scale is taken from them as they come, so nothing is
 // calibrated and nothing is clipped.
@@ -205,20 +221,10 @@ Layer Pool(Window window, bool largest) {
         window.height > 0 ? window : Window{input.height, input.width};
     output.Resize(OutputSide(input.height, height, stride, 0),
                   OutputSide(input.width, width, stride, 0), input.depth);
-    using Step = Eigen::Array<float, kernels::kChannelStep, 1>;
-    for (int pixel = 0; pixel < output.height * output.width; ++pixel) {
-      const float* corner = input.At(pixel / output.width * stride, pixel % output.width * stride);
-      for (int channel = 0; channel < input.depth; channel += kernels::kChannelStep) {
-        Step pooled = Step::Constant(largest ? -HUGE_VALF : 0);
-        for (int y = 0; y < height; ++y) {
-          for (int x = 0; x < width; ++x) {
-            const auto values = Step::Map(corner + (input.At(y, x) - input.values) + channel);
-            pooled = largest ? Step(pooled.max(values)) : Step(pooled + values);
-          }
-        }
-        Step::Map(output.At(0, pixel) + channel) =
-            largest ? pooled : Step(pooled / static_cast<float>(height * width));
-      }
+    for (std::ptrdiff_t y = 0; y < output.height; ++y) {
+      for (std::ptrdiff_t x = 0; x < output.width; ++x)
+        PoolWindow(input, input.At(y * stride, x * stride), {height, width}, largest,
+                   output.At(y, x));
     }
   };
 }

@@ -6,8 +6,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import http from "node:http";
 import { test } from "node:test";
 import {
-  astronaut,
-  ffmpeg,
   form,
   hopper,
   hostileNames,
@@ -153,16 +151,7 @@ test("a badge's claim needs its holder's live face and their rights, and failure
 
 test("people are enrolled, changed and erased, and each change is logged with its author", async (t) => {
   const site = await Site.serve(t);
-  const couple = site.path("couple.png");
-  ffmpeg(
-    "-i",
-    hopper,
-    "-i",
-    astronaut,
-    "-filter_complex",
-    "[0]scale=256:300,crop=256:256:0:0[a];[1]crop=256:256:100:0[b];[a][b]hstack",
-    couple,
-  );
+  const couple = site.couple();
   const enrol = (fields) => site.refusal("POST /v1/people", form(fields));
   const { id, sample_ids } = await site.ok(
     "POST /v1/people",

@@ -102,10 +102,11 @@ void Sieve::Set(const std::string& id, std::span<const float> embeddings) {
 
 std::set<std::string> Sieve::Near(std::span<const float> probe, float score) const {
   const Tables tables(Rotated(probe));
-  const int needed = static_cast<int>(std::clamp(tables.LeastSum(score), 0.0, 1e6));
+  const auto needed =
+      static_cast<std::uint16_t>(std::clamp<double>(tables.LeastSum(score), 0, UINT16_MAX));
   std::set<std::string> near;
-  std::multimap<int, std::string_view> nearest;
-  int to_note = 0;
+  std::multimap<std::uint16_t, std::string_view> nearest;
+  std::uint16_t to_note = 0;
   std::vector<std::uint16_t> sums;
   for (const Shard& shard : shards_) {
     sums.resize(WholeBlocks(shard.owners.size()));

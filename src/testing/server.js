@@ -146,6 +146,13 @@ export class Site {
       .map((line) => JSON.parse(line));
   }
 
+  /** A photo of Hopper, in its left 256 pixels, and of the astronaut. */
+  couple() {
+    const filter = "[0]scale=256:300,crop=256:256:0:0[a];[1]crop=256:256:100:0[b];[a][b]hstack";
+    ffmpeg("-i", hopper, "-i", astronaut, "-filter_complex", filter, this.path("couple.png"));
+    return this.path("couple.png");
+  }
+
   key(...words) {
     return this.run("keys", "add", ...words)[0].key;
   }

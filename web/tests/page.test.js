@@ -7,7 +7,6 @@ import { test } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import {
-  astronaut,
   eventually,
   ffmpeg,
   hopper,
@@ -90,19 +89,6 @@ async function browse(t, site, { camera, filter = "null", ...device } = {}) {
       );
     },
   });
-}
-
-function couple(site) {
-  ffmpeg(
-    "-i",
-    hopper,
-    "-i",
-    astronaut,
-    "-filter_complex",
-    "[0]scale=256:300,crop=256:256:0:0[a];[1]crop=256:256:100:0[b];[a][b]hstack",
-    site.path("couple.png"),
-  );
-  return site.path("couple.png");
 }
 
 test("from the first link: enrol by webcam, pass the kiosk, be suspended, and read why", async (t) => {
@@ -193,7 +179,7 @@ test("on a phone: choose among faces, compare, and keep hostile names as text", 
     const transfer = new DataTransfer();
     transfer.items.add(new File([Uint8Array.fromBase64(bytes)], "<b>.png"));
     return transfer;
-  }, readFileSync(couple(site)).toBase64());
+  }, readFileSync(site.couple()).toBase64());
   await page.getByText("Add photos").dispatchEvent("drop", { dataTransfer });
   await page.getByLabel("Name").fill(hostileNames[0]);
   await page.press("Enrol");
