@@ -15,6 +15,10 @@ const nextVisit = latest();
 
 const brand = () => box("brand", h("img", { src: "page/icon.svg", alt: "" }), "Likeness");
 
+/** @param {HTMLElement[]} parts */
+const showAlone = (...parts) =>
+  fill(document.body, h("main", { className: "entrance" }, box("card stack", brand(), ...parts)));
+
 /** @param {unknown} [problem] */
 function showSignIn(problem) {
   nextVisit();
@@ -32,27 +36,15 @@ function showSignIn(problem) {
     "primary",
   );
   document.title = "Sign in · Likeness";
-  fill(
-    document.body,
+  showAlone(
+    heading("Sign in", "Open the link that the server printed at its first start, or paste a key."),
+    form("stack", enter, field("Key", key)),
+    outcome.element,
     h(
-      "main",
-      { className: "entrance" },
-      box(
-        "card stack",
-        brand(),
-        heading(
-          "Sign in",
-          "Open the link that the server printed at its first start, or paste a key.",
-        ),
-        form("stack", enter, field("Key", key)),
-        outcome.element,
-        h(
-          "small",
-          {},
-          "To make a key, run this on the server:",
-          h("code", {}, "likeness keys add NAME --role admin"),
-        ),
-      ),
+      "small",
+      {},
+      "To make a key, run this on the server:",
+      h("code", {}, "likeness keys add NAME --role admin"),
     ),
   );
   outcome.fail(problem);
@@ -145,18 +137,7 @@ async function show() {
     if (signal.aborted) return;
     if (!isError(error, "offline")) return showSignIn(error);
     // A kiosk has nobody to press a button.
-    fill(
-      document.body,
-      h(
-        "main",
-        { className: "entrance" },
-        box(
-          "card stack",
-          brand(),
-          heading("Not connected", "The server cannot be reached. Trying again…"),
-        ),
-      ),
-    );
+    showAlone(heading("Not connected", "The server cannot be reached. Trying again…"));
     setTimeout(() => signal.aborted || show(), 2000);
   }
 }

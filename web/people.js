@@ -12,6 +12,7 @@ import {
   latest,
   notice,
   paint,
+  pause,
   tag,
 } from "./dom.js";
 import { count, when } from "./words.js";
@@ -139,7 +140,11 @@ export async function people() {
   const search = h("input", {
     type: "search",
     placeholder: "Name, staff id or badge",
-    oninput: () => load(),
+    async oninput() {
+      const typed = search.value;
+      await pause(150);
+      if (search.value === typed) load();
+    },
   });
   const list = h("ul", { className: "list" });
   const total = h("p", { className: "muted", role: "status" });

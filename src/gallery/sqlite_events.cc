@@ -1,4 +1,5 @@
 #include <format>
+#include <ranges>
 #include <vector>
 
 #include "core/calendar.h"
@@ -9,6 +10,11 @@ namespace {
 
 // A reader that is slow, such as a pager, must not hold the journal open, so it gets batches.
 constexpr std::size_t kBatch = 500;
+
+constexpr const char* kSelectEvents =
+    "SELECT *, (SELECT name FROM people WHERE id = person) AS person_name, "
+    "(SELECT name FROM people WHERE id = candidate) AS candidate_name, "
+    "(SELECT crop FROM event_faces WHERE event = number) AS crop FROM events WHERE ";
 
 constexpr const char* kFilter = R"sql(
   (?1 = '' OR ?1 IN (person, candidate)) AND (?2 = '' OR door = ?2)
@@ -84,16 +90,21 @@ class SqliteEventLog final : public EventLog {
                   filter.until, last, filter.before.value_or(INT64_MAX));
     };
     if (filter.limit) {
-      query(std::format("SELECT number FROM events WHERE {} ORDER BY number DESC LIMIT 1 OFFSET {}",
-                        where, static_cast<std::int64_t>(*filter.limit)),
-            [&](Row row) { last = row.getColumn(0); });
+      std::vector<std::int64_t> numbers;
+      query(std::format("SELECT number FROM events WHERE {} ORDER BY number DESC LIMIT {}", where,
+                        static_cast<std::int64_t>(*filter.limit)),
+            [&](Row row) { numbers.push_back(row.getColumn(0)); });
+      for (const std::int64_t number : numbers | std::views::reverse) {
+        std::optional<Event> event;
+        file_.Query(
+            std::string(kSelectEvents) + "number = ?", [&](Row row) { event = ToEvent(row); },
+            number);
+        if (event) visit(*event);
+      }
+      return;
     }
-    const std::string select = std::format(
-        "SELECT *, (SELECT name FROM people WHERE id = person) AS person_name, "
-        "(SELECT name FROM people WHERE id = candidate) AS candidate_name, "
-        "(SELECT crop FROM event_faces WHERE event = number) AS crop "
-        "FROM events WHERE {} ORDER BY number LIMIT {}",
-        where, kBatch);
+    const std::string select =
+        std::format("{}{} ORDER BY number LIMIT {}", kSelectEvents, where, kBatch);
     for (bool more = true; more;) {
       std::vector<Event> batch;
       const auto keep = [&](Row row) {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 #include <format>
+#include <ranges>
 #include <span>
-#include <sstream>
 
 #include "core/digest.h"
 #include "gallery/sqlite_file.h"
@@ -30,8 +30,9 @@ Person ToPerson(Row row) {
                     .suspension = static_cast<Suspension>(row.getColumn(5).getInt()),
                     .valid_until = text(6),
                     .mode = ParseMode(text(8))}};
-  std::istringstream doors(text(7));
-  for (std::string door; std::getline(doors, door);) person.access.doors.push_back(door);
+  for (const auto door : text(7) | std::views::split('\n')) {
+    if (!door.empty()) person.access.doors.emplace_back(std::string_view(door));
+  }
   return person;
 }
 
