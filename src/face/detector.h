@@ -26,6 +26,9 @@ class Detector {
   // Scan finds faces from this width, in its own pixels, to at least twelve times it.
   [[nodiscard]] virtual float smallest_face() const = 0;
 
+  // The first look for a main face seeks those from this share of the photo's short side.
+  [[nodiscard]] virtual float first_look_share() const = 0;
+
   // Rough candidates, which may overlap, in RGB pixels whose sides are multiples of 32.
   [[nodiscard]] virtual std::vector<Face> Scan(const cv::Mat& rgb) const = 0;
 

@@ -169,7 +169,7 @@ std::optional<Face> FaceFinder::FindMain(Picture& picture) const {
   constexpr float kUsualFaceShare = 0.15F;
   picture.Resolve(embedded_width_ / (kUsualFaceShare * short_side));
 
-  for (float smallest = std::max(0.3F * short_side, kSmallestFace);;) {
+  for (float smallest = std::max(detector_->first_look_share() * short_side, kSmallestFace);;) {
     const std::optional<Face> leader = Leader(picture, Candidates(picture, smallest));
     const float smallest_rival = leader ? Prominence(*leader, picture.size()) / kClearLead : 0;
     // A look also finds faces a little smaller than it was meant for.

@@ -62,6 +62,8 @@ class Hog final : public Detector {
             Deserialize<dlib::shape_predictor>(pack.Read(pack.manifest().detector.files.at(1)))) {}
 
   [[nodiscard]] float smallest_face() const override { return 72; }
+  // With 0.3 it is a fifth faster, and 0.15 points worse on LFW.
+  [[nodiscard]] float first_look_share() const override { return 0.25F; }
 
   [[nodiscard]] std::vector<Face> Scan(const cv::Mat& rgb) const override {
     std::vector<Face> faces;

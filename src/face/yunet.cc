@@ -66,6 +66,7 @@ class Yunet final : public Detector {
       : network_(pack.Read(pack.manifest().detector.files.at(0)), "YuNet", Arithmetic::kInteger) {}
 
   [[nodiscard]] float smallest_face() const override { return 20; }
+  [[nodiscard]] float first_look_share() const override { return 0.3F; }
 
   // The outputs are class, objectness, box and landmarks, each at every stride, a cell to a row.
   [[nodiscard]] std::vector<Face> Scan(const cv::Mat& rgb) const override {

@@ -23,13 +23,19 @@ TEST(Graph, RunsAsWritten) {
 
 TEST(Importers, MbfGivesTheReferenceEmbedding) {
   REQUIRE_SHARED();
-  const Embedder embedder(Pack::Open(ModelLibrary(BuiltModels()), "standard"));
+  const Pack pack = Pack::Open(ModelLibrary(BuiltModels()), "standard");
   std::ifstream text(Shared("models/reference/mbf_embedding.txt"));
   const std::vector<float> expected(std::istream_iterator<float>(text), {});
+  const cv::Mat face = Pixels(Shared("models/reference/aligned_face.png"));
+  std::vector<float> input = ToTensor(face, pack.manifest().embedder.preprocessing);
   std::vector<float> embedding =
-      embedder.Embed(Pixels(Shared("models/reference/aligned_face.png")));
+      Network(pack.Read("embedder.onnx"), "float").Run(input, {1, 3, 112, 112}).front();
   cv::normalize(embedding, embedding);
   EXPECT_THAT(embedding, ::testing::Pointwise(::testing::FloatNear(1e-5), expected));
+
+  // In integers, as the engine runs it: a cosine of 0.99998 or more.
+  cv::normalize(Embedder(pack).Embed(face), embedding);
+  EXPECT_LT(cv::norm(embedding, expected), 0.006);
 }
 
 TEST(Importers, DlibResnetAgreesWithDlib) {
