@@ -65,6 +65,12 @@ std::string MendQuery(const std::string& query) {
   return mended;
 }
 
+Outcome<OwnedSample> FindExample(const Call& call) {
+  Outcome<OwnedSample> found = Attempt([&] { return call.gallery().FindSample(call.target); });
+  if (!found && found.error().code() != ErrorCode::kNotFound) throw found.error();
+  return found;
+}
+
 Photo ImageOf(const Call& call, const std::string& field) {
   if (!call.fields.Has(field))
     throw CompreFaceError(

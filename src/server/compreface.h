@@ -31,6 +31,9 @@ class CompreFaceError : public Error {
 // The JavaScript SDK joins options with '?'.
 [[nodiscard]] std::string MendQuery(const std::string& query);
 
+// The sample whose id is in the path, or the error that says there is none. Any other is thrown.
+[[nodiscard]] Outcome<OwnedSample> FindExample(const Call& call);
+
 [[nodiscard]] Photo ImageOf(const Call& call, const std::string& field);
 
 // The detector's confidence on CompreFace's scale, where a clear face has 0.99 or more.

@@ -140,10 +140,8 @@ http::Reply ForEmbeddings(const Call& call, const char* field, const char* answe
 }
 
 Person OwnerOfImage(const Call& call) {
-  const Outcome<OwnedSample> found =
-      Attempt([&] { return call.gallery().FindSample(call.target); });
+  const Outcome<OwnedSample> found = FindExample(call);
   if (found) return found->person;
-  if (found.error().code() != ErrorCode::kNotFound) throw found.error();
   throw CompreFaceError(404, 11, found.error().what());
 }
 

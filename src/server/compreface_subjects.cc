@@ -105,9 +105,7 @@ http::Reply DeleteListedExamples(const Call& call) {
 }
 
 http::Reply ExampleImage(const Call& call) {
-  const Outcome<OwnedSample> found =
-      Attempt([&] { return call.gallery().FindSample(call.target); });
-  if (!found && found.error().code() != ErrorCode::kNotFound) throw found.error();
+  const Outcome<OwnedSample> found = FindExample(call);
   return {200, "application/octet-stream", found ? found->sample.crop : ""};
 }
 
