@@ -11,6 +11,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # clang-tidy cannot read the flags that scanning adds.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed) # Each library that is loaded slows the start.
 
@@ -31,6 +33,6 @@ file(GLOB programs CONFIGURE_DEPENDS bench/*.cc tools/*.cc)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${name} PRIVATE likeness::likeness)
+  target_link_libraries(${name} PRIVATE likeness_inside)
   add_dependencies(developer_programs ${name})
 endforeach()

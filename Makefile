@@ -3,6 +3,7 @@
 PRESET ?= release
 CMAKE_FLAGS ?=
 SHARED ?= ../shared
+FUZZ_SECONDS ?= 60
 
 CONDA ?= $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))) \
                      $(MAMBA_EXE) $(CONDA_EXE))
@@ -12,7 +13,7 @@ BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
 TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
 export PATH := $(DEPS)/build/bin:$(DEPS)/web/bin:$(PATH)
 
-.PHONY: build trainer configure demo serve test lint format accuracy rates bench door-accuracy door-bench server-bench wide-bench training metric metric-speed clean
+.PHONY: build trainer configure demo serve test lint format accuracy rates bench door-accuracy door-bench server-bench wide-bench training metric metric-speed cluster-bench limits fuzz clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -41,7 +42,7 @@ lint: .deps/build/ready .deps/train/ready .deps/lint/ready node_modules/.package
 	.deps/lint/bin/ruff format --check
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/mypy
-	.deps/lint/bin/shellcheck .ci/run tools/*.sh
+	.deps/lint/bin/shellcheck .ci/run tools/*.sh tools/*/*.sh
 	.deps/web/bin/npx biome ci --error-on-warnings
 	.deps/web/bin/npx tsc
 	echo $(TIDY_FILES) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build/lint --quiet \
@@ -90,6 +91,16 @@ metric-speed: build .deps/peers/ready
 	cmake --build --preset $(PRESET) --target fit_metric
 	.deps/peers/bin/python bench/metric_speed.py "$(SHARED)/data" --metric-learn "$(METRIC_LEARN)"
 
+cluster-bench: build
+	cmake --build --preset $(PRESET) --target large_gallery
+	python bench/cluster.py "$(SHARED)/data" $(OPTIONS)
+
+limits: build
+	python bench/limits.py
+
+fuzz: build .deps/fuzz/ready
+	sh tools/fuzz/run.sh $(FUZZ_SECONDS)
+
 clean:
 	rm -rf build
 
@@ -97,11 +108,12 @@ node_modules/.package-lock.json: package-lock.json .deps/web/ready
 	.deps/web/bin/npm ci
 
 .deps/build/ready: environment.yml
+.deps/fuzz/ready: environments/fuzz.yml
 .deps/lint/ready: environments/lint.yml
 .deps/peers/ready: environments/peers.yml
 .deps/train/ready: environments/train.yml
 .deps/web/ready: environments/web.yml
-.deps/build/ready .deps/lint/ready .deps/peers/ready .deps/train/ready .deps/web/ready:
+.deps/build/ready .deps/fuzz/ready .deps/lint/ready .deps/peers/ready .deps/train/ready .deps/web/ready:
 	$(if $(CONDA),,$(error No conda client was found. Install micromamba, mamba or conda))
 	rm -rf $(@D)
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<

@@ -23,6 +23,7 @@ dependencies:
   - libhwy=1.4
   - libjpeg-turbo=3
   - libopencv=4.13.*=headless*
+  - libpq=18
   - libsodium=1.0
   - libvips=8.18
   - mosquitto=2.0
@@ -36,10 +37,16 @@ dependencies:
   - zlib=1.3
   # Weights of the dlib pack
   - face_recognition_models=0.3.0
+  # The Python module
+  - nanobind=2
+  - scikit-build-core=1
   # Tests
   - gtest=1.17
   - mediamtx=1
   - openssl=3
+  - postgresql=18
+  - pytest=9
+  - scikit-learn=1
   # Public-domain portraits for the demo and the tests
   - matplotlib-base=3.11
   - scikit-image=0.26

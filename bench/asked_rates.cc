@@ -58,7 +58,7 @@ class Splitter {
     const ModelInfo& model = judge_.model();
     const std::shared_ptr<Store> store =
         CopyStore(model.folder / "none", {model.name, model.digest, model.dimensions});
-    Roster roster({}, judge_, store);
+    Roster roster(std::filesystem::path(), judge_, store);
     Faces enrolled;
     std::vector<Outcomes> outcomes;
     for (const std::size_t size : sizes) {
@@ -66,11 +66,13 @@ class Splitter {
         const Faces& own = people[enrolled.size()];
         const auto features =
             crowd_.with_mirror.row(enrolled.emplace_back(own[random() % own.size()]));
-        store->AddSample(store->AddPerson(std::to_string(enrolled.size())),
-                         {.embedding = {features.begin(), features.end()}, .crop = "none"});
+        store->Transact([&] {
+          store->AddSample(store->AddPerson(std::to_string(enrolled.size())),
+                           {.embedding = {features.begin(), features.end()}, .crop = "none"});
+        });
       }
       const auto passing = [&](const std::string& stored, std::size_t end, auto& shares) {
-        store->SetCalibration(stored);
+        store->Transact([&] { store->SetCalibration(stored); });
         Faces strangers;
         for (std::size_t i = size; i < end; ++i)
           strangers.insert(strangers.end(), people[i].begin(), people[i].end());

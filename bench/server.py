@@ -54,7 +54,7 @@ Connect = Callable[[], Client]
 
 
 @contextlib.contextmanager
-def serving(program: Path, gallery: Path, *options: str) -> Iterator[Connect]:
+def serving(program: Path, gallery: Path | str, *options: str) -> Iterator[Connect]:
     key = run(
         "likeness",
         "keys",

@@ -2,11 +2,12 @@
 function(likeness_folder name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
-  add_library(likeness_${name} STATIC ${sources})
+  add_library(likeness_${name} OBJECT ${sources})
   # Highway compiles such a file again for each kind of CPU.
   set_property(SOURCE ${name}/kernels.cc PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(likeness_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include .)
   target_link_libraries(likeness_${name} PUBLIC ${ARGN})
+  set(folders ${folders} likeness_${name} PARENT_SCOPE)
 endfunction()
 
 likeness_folder(core PkgConfig::GLib PkgConfig::GModule PkgConfig::Sodium Threads::Threads)
@@ -18,7 +19,8 @@ likeness_folder(face likeness_algebra likeness_image likeness_models opencv_feat
 likeness_folder(match likeness_algebra likeness_models)
 likeness_folder(metric likeness_match)
 likeness_folder(sketch likeness_core hwy::hwy)
-likeness_folder(gallery likeness_sketch SQLiteCpp)
+likeness_folder(database likeness_core SQLiteCpp PkgConfig::Pq)
+likeness_folder(gallery likeness_sketch likeness_database)
 likeness_folder(engine likeness_face likeness_match likeness_gallery)
 likeness_folder(staff likeness_engine)
 likeness_folder(dataset likeness_image Eigen3::Eigen)
@@ -28,53 +30,67 @@ likeness_folder(report likeness_evaluate)
 likeness_folder(video likeness_image)
 likeness_folder(track likeness_engine likeness_video)
 likeness_folder(wire likeness_engine)
+likeness_folder(upkeep likeness_wire likeness_dataset)
 likeness_folder(gate likeness_track likeness_wire PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
 likeness_folder(http likeness_core httplib::httplib)
 likeness_folder(server likeness_gate likeness_http)
 include(../cmake/Page.cmake)
 
-# For programs that use the API in include/likeness.
-add_library(likeness_api INTERFACE)
-target_link_libraries(likeness_api INTERFACE likeness_staff likeness_train likeness_report likeness_server)
-target_compile_features(likeness_api INTERFACE cxx_std_23)
-add_library(likeness::likeness ALIAS likeness_api)
+# For programs that use the API in include/likeness. It finds its modules and data from its own place.
+add_library(likeness_library SHARED)
+add_library(likeness::likeness ALIAS likeness_library)
+target_link_libraries(likeness_library PRIVATE ${folders} PUBLIC Eigen3::Eigen)
+target_link_options(likeness_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_compile_features(likeness_library PUBLIC cxx_std_23)
+file(GLOB headers CONFIGURE_DEPENDS ../include/likeness/*.h)
+target_sources(likeness_library PUBLIC FILE_SET HEADERS BASE_DIRS ../include FILES ${headers})
+set_target_properties(likeness_library PROPERTIES OUTPUT_NAME likeness EXPORT_NAME likeness
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-likeness_folder(cli likeness::likeness CLI11::CLI11 indicators::indicators)
+# For this project's own programs, which also use the headers in src.
+add_library(likeness_inside INTERFACE)
+target_link_libraries(likeness_inside INTERFACE likeness_library ${folders})
 
-add_library(likeness_ffmpeg MODULE video/ffmpeg/module.cc)
-target_include_directories(likeness_ffmpeg PRIVATE .)
+likeness_folder(cli likeness_inside CLI11::CLI11 indicators::indicators)
+add_executable(likeness cli/main.cc)
+target_link_libraries(likeness PRIVATE likeness_cli)
+
+function(likeness_module name)
+  add_library(likeness_${name} MODULE ${ARGN})
+  target_include_directories(likeness_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(likeness_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/likeness)
+endfunction()
+
+likeness_module(ffmpeg video/ffmpeg/module.cc)
 target_link_libraries(likeness_ffmpeg PRIVATE opencv_imgproc opencv_videoio PkgConfig::AvUtil)
-set_property(TARGET likeness_ffmpeg PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-add_dependencies(likeness_video likeness_ffmpeg)
-set_property(SOURCE video/ffmpeg.cc
-             PROPERTY COMPILE_DEFINITIONS LIKENESS_FFMPEG_MODULE="$<TARGET_FILE:likeness_ffmpeg>")
+add_dependencies(likeness_library likeness_ffmpeg)
 
 # LibTorch has an environment of its own, which `make trainer` installs.
 if(EXISTS ${LIKENESS_TORCH}/lib/libtorch_cpu.so)
-  add_library(likeness_torch MODULE train/torch/interpreter.cc train/torch/module.cc)
-  target_include_directories(likeness_torch PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  likeness_module(torch train/torch/interpreter.cc train/torch/module.cc)
   target_include_directories(likeness_torch SYSTEM PRIVATE ${LIKENESS_TORCH}/include)
   target_compile_definitions(likeness_torch PRIVATE AT_PER_OPERATOR_HEADERS)
   target_link_libraries(likeness_torch PRIVATE ${LIKENESS_TORCH}/lib/libtorch_cpu.so
                                                ${LIKENESS_TORCH}/lib/libc10.so)
-  set_property(TARGET likeness_torch PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()
-set_property(SOURCE train/learner.cc PROPERTY COMPILE_DEFINITIONS
-             LIKENESS_TORCH_MODULE="${PROJECT_BINARY_DIR}/lib/liblikeness_torch.so")
 
-set_property(SOURCE models/catalogue.cc
-             PROPERTY COMPILE_DEFINITIONS LIKENESS_DATA_FOLDER="${LIKENESS_DATA_FOLDER}")
 set_property(SOURCE cli/arguments.cc evaluate/cache.cc server/general_routes.cc
              PROPERTY COMPILE_DEFINITIONS LIKENESS_VERSION="${PROJECT_VERSION}")
 
-add_executable(likeness cli/main.cc)
-target_link_libraries(likeness PRIVATE likeness_cli)
-
 # Tests sit beside their source, and share one program, which links faster than many.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cc testing/*.cc)
+set(computing ${tests})
+set(waiting_folders "/src/(cli|core|gallery|testing)/")
+list(FILTER tests INCLUDE REGEX ${waiting_folders})
+list(FILTER computing EXCLUDE REGEX ${waiting_folders})
+add_library(likeness_computing_tests OBJECT EXCLUDE_FROM_ALL ${computing})
+target_link_libraries(likeness_computing_tests PUBLIC likeness_inside GTest::gmock_main)
 add_executable(likeness_tests EXCLUDE_FROM_ALL ${tests})
-target_link_libraries(likeness_tests PRIVATE likeness::likeness GTest::gmock_main)
-target_compile_options(likeness_tests PRIVATE $<$<CONFIG:Release>:-O1>) # Compiles much faster.
+target_link_libraries(likeness_tests PRIVATE likeness_computing_tests)
+# Both compile much faster so. The second kind mostly wait for the library or the program.
+target_compile_options(likeness_computing_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(likeness_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 set_property(SOURCE testing/fixtures.cc testing/program.cc PROPERTY COMPILE_DEFINITIONS
              LIKENESS_SHARED="${LIKENESS_SHARED}" LIKENESS_SOURCE="${PROJECT_SOURCE_DIR}"
              LIKENESS_PROGRAM="$<TARGET_FILE:likeness>" LIKENESS_TOOLS="${LIKENESS_TOOLS}")

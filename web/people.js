@@ -92,7 +92,10 @@ async function edit(id) {
       faces,
       ...person.enrolments.map((sample, i) => {
         const image = h("img", { alt: `Photo ${i + 1}, enrolled on ${when(sample.enrolled_at)}` });
-        download(path`samples/${sample.id}`).then((blob) => paint(image, blob), outcome.fail);
+        download(path`samples/${sample.id}`).then(
+          (blob) => paint(image, blob),
+          (error) => image.replaceWith(h("p", {}, error.message)),
+        );
         return box(
           "stack tight",
           image,

@@ -42,6 +42,7 @@ const causes = {
   no_photo: ["The badge's holder has no photo", "Please ask at reception."],
   no_camera: ["A face is needed, and the door has no camera", "Please use another door."],
   slowed: ["Too many failed tries", "Wait a moment, and try again."],
+  offline: ["The database has been away for too long", "Ask for help."],
   too_late: ["The computer was too slow to open in time", "Step back, and try again."],
 };
 
@@ -72,6 +73,12 @@ const actions = {
   remove_person: "Removed and erased",
   calibrate: "Thresholds calibrated",
   reset_calibration: "Calibration reset",
+  restore: "Gallery restored from a backup",
+  import: "People imported",
+  encrypt: "Gallery encrypted under a new key",
+  reembed: "Gallery moved to another pack",
+  erase_crops: "Face crops erased",
+  keep_crops: "Face crops kept again",
 };
 
 /** @param {Change} change */

@@ -22,7 +22,8 @@
 namespace likeness {
 
 struct EngineOptions {
-  // The gallery's file, which the first enrolment makes. Leave it empty to compare photos only.
+  // The gallery's file or address, as in GalleryPlace. The first enrolment makes it. Leave it empty
+  // to compare photos only.
   std::filesystem::path gallery;
   // A pack's name. By default the gallery's own pack; else `standard` if installed; else `dlib`.
   std::string model;
@@ -34,6 +35,12 @@ struct EngineOptions {
   std::optional<double> false_accept_rate;
   // A search names the person with the most of the so many nearest samples that pass its threshold.
   int neighbours = 1;
+  GalleryKey key;
+  // For doors on PostgreSQL. If it is set, the engine keeps a copy of the gallery on this machine,
+  // and decides from that for so long after it last heard from the database.
+  std::optional<double> offline_minutes;
+
+  [[nodiscard]] GalleryPlace place() const { return {gallery, key}; }
 
   // Throws kInvalidArgument, naming the first bad field.
   void Check() const;
@@ -168,6 +175,8 @@ class Engine {
   [[nodiscard]] bool has_liveness() const;
   // Whether it fell back on `dlib` for want of `standard`.
   [[nodiscard]] bool uses_fallback_model() const;
+  // Whether it was given no pack, and its gallery has since moved to another. A new engine follows.
+  [[nodiscard]] bool IsOutdated() const;
 
   [[nodiscard]] std::vector<Face> Detect(const Photo& photo,
                                          FaceScope scope = FaceScope::kAll) const;

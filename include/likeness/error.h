@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace likeness {
 
@@ -37,6 +38,8 @@ enum class ErrorCode : std::uint8_t {
   kGalleryNotFound,
   kGalleryUnusable,
   kGalleryBusy,
+  kGalleryUnreachable,
+  kGalleryLocked,
   kOutputFailed,
   kTrainingUnavailable,
   kTrainingDiverged,
@@ -76,7 +79,12 @@ using Outcome = std::expected<T, Error>;
 template <class Work>
 [[nodiscard]] auto Attempt(const Work& work) -> Outcome<decltype(work())> {
   try {
-    return work();
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return {};
+    } else {
+      return work();
+    }
   } catch (const std::exception& failure) {
     return std::unexpected(Error::From(failure));
   }

@@ -44,6 +44,8 @@ struct Event {
   std::optional<double> liveness;
   // A JPEG of a refused face, where the door keeps them.
   std::string crop;
+  // When the log deletes it, in the form of `time`.
+  std::string expires;
 
   [[nodiscard]] bool granted() const {
     return reason == Reason::kMatch || reason == Reason::kManual;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "likeness/access.h"
@@ -34,7 +35,8 @@ struct SampleInfo {
   bool forced = false;
   // What made it a poor photo, if it was one.
   Flaw flaw = Flaw::kNone;
-  // A JPEG of the face and its surroundings, from which it can be embedded again.
+  // A JPEG of the face and its surroundings, from which it can be embedded again. Empty in a
+  // gallery that keeps no crops.
   std::string crop;
 };
 
@@ -58,15 +60,39 @@ class Author {
   std::string outer_;
 };
 
-// The people in a gallery file. Needs no model pack; Engine enrols them. Safe to share between
-// threads, and other processes may use the file meanwhile.
+// What opens an encrypted gallery. With either part given, a gallery that is not encrypted is
+// refused, and a new one is encrypted from the start.
+struct GalleryKey {
+  // Keys that Encrypt made, one on each line, of which any may fit; else its text is a passphrase.
+  std::filesystem::path file;
+  std::string passphrase;
+
+  [[nodiscard]] bool empty() const { return file.empty() && passphrase.empty(); }
+};
+
+struct GalleryPlace {
+  // NOLINTNEXTLINE(google-explicit-constructor): most galleries are named by a path alone.
+  GalleryPlace(std::filesystem::path where, GalleryKey with = {})
+      : address(std::move(where)), key(std::move(with)) {}
+
+  // The address, with no password.
+  [[nodiscard]] std::string name() const;
+
+  // A file, or postgresql://USER:PASSWORD@HOST:PORT/DATABASE.
+  std::filesystem::path address;
+  GalleryKey key;
+};
+
+// The people in a gallery. Needs no model pack; Engine enrols them. Safe to share between threads,
+// and other processes may use the gallery meanwhile.
 //
 // `who` is an id, a name or a staff id. Each call throws kUnknownPerson where it is none, and
 // kAmbiguousPerson for a name that is shared.
 class Gallery {
  public:
-  // Throws kGalleryNotFound, or kGalleryUnusable for a file that is damaged, newer or no gallery.
-  explicit Gallery(const std::filesystem::path& file);
+  // Throws kGalleryNotFound; kGalleryLocked for want of its key; kGalleryUnreachable; or
+  // kGalleryUnusable for one that is damaged, newer or no gallery.
+  explicit Gallery(const std::filesystem::path& address, const GalleryKey& key = {});
   Gallery(Gallery&&) noexcept;
   Gallery& operator=(Gallery&&) noexcept;
   ~Gallery();
@@ -94,7 +120,8 @@ class Gallery {
   // Throws kNameTaken.
   Person Rename(const std::string& who, const std::string& name);
 
-  // Also erases the person's name, crops and embeddings from the gallery's files.
+  // Also erases the person's name, crops and embeddings from the gallery's files, and deletes
+  // this user's cache of embeddings.
   Person Remove(const std::string& who);
   // Likewise. Returns how many there were.
   std::size_t RemoveEveryone();

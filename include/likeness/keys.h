@@ -35,12 +35,14 @@ struct Key {
   std::string made_by;
 };
 
-// The keys to a gallery's server. Only their hashes are kept, in a file beside the gallery, so a
-// gallery that is restored brings no revoked key back. Each call sees the file as it is then.
+// The keys to a gallery's server. Only their hashes are kept, in a file beside the gallery or a
+// table of its database, which no backup of the gallery holds. So a restore brings no revoked key
+// back. Each call sees them as they are then.
 class Keys {
  public:
   explicit Keys(const std::filesystem::path& gallery);
 
+  // On PostgreSQL, the gallery's address.
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
   // Returns the secret, which cannot be had again. A link that was never claimed gives up its name.

@@ -53,6 +53,9 @@ class ModelLibrary {
   // The installed packs, those that Get can install, and those whose training is unfinished.
   [[nodiscard]] std::vector<ModelInfo> List() const;
 
+  // The names of the trainings that are unfinished.
+  [[nodiscard]] std::vector<std::string> Unfinished() const;
+
   // Whether Get can install it, as against a pack from Add.
   [[nodiscard]] static bool IsPublished(const std::string& name);
 

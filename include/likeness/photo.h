@@ -20,6 +20,10 @@ class Photo {
   // The contents of an image file. `name` stands for it in messages.
   [[nodiscard]] static Photo FromBytes(std::string bytes, std::string name = "photo");
 
+  // Upright 8-bit RGB, row by row. Throws kInvalidArgument unless there are so many.
+  [[nodiscard]] static Photo FromPixels(std::string rgb, int width, int height,
+                                        std::string name = "photo");
+
   // The same photo, of which verification and enrolment take this face and not the main one. Faces
   // count from 1, in the order of Engine::Detect; 0 is the main face.
   [[nodiscard]] Photo WithFace(int number) const;
@@ -33,14 +37,17 @@ class Photo {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int face() const { return face_; }
   [[nodiscard]] int most_megapixels() const { return most_megapixels_; }
+  // 0 unless it is from pixels.
+  [[nodiscard]] int pixel_width() const { return pixel_width_; }
 
-  // The encoded image. Throws kUnreadableImage, or kImageTooLarge past 100 MB.
+  // The encoded image, or the pixels. Throws kUnreadableImage, or kImageTooLarge past 100 MB.
   [[nodiscard]] std::shared_ptr<const std::string> Read() const;
 
  private:
   std::string name_;
   std::shared_ptr<const std::string> bytes_;
   int face_ = 0;
+  int pixel_width_ = 0;
   int most_megapixels_ = 250;
 };
 

@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 
 #include <CLI/CLI.hpp>
+#include <glib.h>
 
 #include <format>
 #include <functional>
@@ -10,6 +11,7 @@
 #include <sstream>
 
 #include "cli/commands.h"
+#include "core/files.h"
 #include "core/pattern.h"
 #include "likeness/gate.h"
 
@@ -26,6 +28,16 @@ constexpr const char* kOverview = R"(Examples:
 Options go after the command. `likeness COMMAND --help` lists them, with examples.
 Exit status: 0 done or matched, 1 `verify` did not match, 2 an error.)";
 
+// No option takes a passphrase, since others can read a command line. A pipe can be read only once.
+void ReadSecret(const char* variable, GalleryKey& key) {
+  if (const char* passphrase = g_getenv(variable)) key.passphrase = passphrase;
+  if (std::filesystem::is_fifo(key.file)) {
+    key = {.passphrase = ReadFile(key.file, ErrorCode::kGalleryLocked)};
+    if (key.empty())
+      throw Error(ErrorCode::kGalleryLocked, "the key's pipe was empty. Check what feeds it.");
+  }
+}
+
 class CommandLine {
  public:
   explicit CommandLine(Arguments& arguments) : arguments_(arguments) {
@@ -40,6 +52,7 @@ class CommandLine {
     AddModels();
     AddEvaluate();
     AddCalibration();
+    AddGallery();
     AddTraining();
     app_.footer(kOverview);
   }
@@ -58,6 +71,8 @@ class CommandLine {
           ErrorCode::kInvalidArgument,
           std::format("{}{} Run `{} --help`.", cause, cause.ends_with('.') ? "" : ".", Path()));
     }
+    ReadSecret("LIKENESS_PASSPHRASE", arguments_.engine.key);
+    ReadSecret("LIKENESS_NEW_PASSPHRASE", arguments_.new_key);
     if (chosen_) return chosen_;
     std::cerr << app_.help();
     return [](const Arguments&, Console&) { return kFailed; };
@@ -85,7 +100,10 @@ class CommandLine {
     };
     EngineOptions& engine = arguments_.engine;
     shared("--gallery", engine.gallery, "LIKENESS_GALLERY", "FILE",
-           "The enrolled people; by default likeness/gallery.db in the XDG data folder");
+           "The enrolled people: a file or a postgresql:// address; by default likeness/gallery.db "
+           "in the XDG data folder");
+    shared("--key-file", engine.key.file, "LIKENESS_KEY_FILE", "FILE",
+           "Opens an encrypted gallery, as does LIKENESS_PASSPHRASE");
     shared("--model", engine.model, "LIKENESS_MODEL", "PACK",
            "By default the gallery's own; else standard; else dlib");
     shared("--threads", engine.threads, "LIKENESS_THREADS", "N", "By default one a core");
@@ -195,6 +213,10 @@ class CommandLine {
     app->add_option("--config", arguments_.config,
                     "A TOML file that holds any of these settings, for one door or several")
         ->type_name("FILE");
+    app->add_option("--offline-minutes", arguments_.engine.offline_minutes,
+                    "How long doors keep deciding while PostgreSQL is away; 5 by default")
+        ->envname("LIKENESS_OFFLINE_MINUTES")
+        ->type_name("N");
     for (const DoorSetting& setting : AllDoorSettings()) {
       AddText(app, std::string("--") + setting.name, setting.value, setting.help,
               [this, &setting](const std::string& text) {
@@ -319,6 +341,11 @@ class CommandLine {
             [&](const std::string& text) { access.mode = ParseMode(text); });
   }
 
+  CLI::Option* AddOutput(CLI::App* app, const char* help) {
+    app->add_flag("--replace", arguments_.replace, "Write over a file that exists");
+    return app->add_option("file", arguments_.file, help);
+  }
+
   void AddPeople() {
     CLI::App& people = *app_.add_subcommand("people", "List, show, change or remove people");
     people.require_subcommand(1);
@@ -346,9 +373,16 @@ class CommandLine {
                            "  likeness people rename Ada \"Ada Lovelace\"");
     CLI::App* remove = Add(people, "remove", "Erase a person from the gallery", RunPeopleRemove,
                            "  likeness people remove Ada");
+    remove->add_flag("--yes,-y", arguments_.yes, "Do not ask at a terminal");
+    CLI::App* own = Add(people, "export", "Give all that is held on a person", RunExport,
+                        "  likeness people export Ada ada.jsonl");
     for (CLI::App* app : {show, set, rename, remove}) {
       app->add_option("name", arguments_.name, "The person's name or id")->required();
     }
+    AddText(own, "name", "TEXT", "The person's name or id", [this](const std::string& text) {
+      arguments_.person = text;
+    })->required();
+    AddOutput(own, "By default stdout");
     rename->add_option("new-name", arguments_.new_name)->required();
   }
 
@@ -463,12 +497,49 @@ class CommandLine {
     calibrate
         ->add_flag("--reset", arguments_.reset, "Return the gallery to its pack's own thresholds")
         ->excludes(folder, "--dry-run");
+  }
 
-    CLI::App& gallery = *app_.add_subcommand("gallery", "Check the gallery");
+  void AddGallery() {
+    CLI::App& gallery =
+        *app_.add_subcommand("gallery", "Check, back up, move or encrypt the gallery");
     gallery.require_subcommand(1);
-    gallery.footer("Examples:\n  likeness gallery check");
+    gallery.footer("Examples:\n  likeness gallery check\n  likeness gallery backup monday.db");
     Add(gallery, "check", "List look-alikes and bad samples, and explain today's threshold",
         RunGalleryCheck, "  likeness gallery check");
+    AddOutput(Add(gallery, "backup", "Copy it to one file, even while it is in use",
+                  RunGalleryBackup, "  likeness gallery backup nightly.db --replace"),
+              "Encrypted if the gallery is")
+        ->required();
+    CLI::App* restore = Add(gallery, "restore", "Put a backup in its place", RunGalleryRestore,
+                            "  likeness gallery restore nightly.db --replace");
+    restore->add_option("file", arguments_.file, "From `gallery backup`")->required();
+    restore->add_flag("--replace", arguments_.replace, "Even if the gallery has people or events");
+    AddOutput(Add(gallery, "export", "Write it as JSON Lines, unencrypted", RunExport,
+                  "  likeness gallery export all.jsonl"),
+              "By default stdout");
+    Add(gallery, "import", "Add the people and events of an export", RunGalleryImport,
+        "  likeness gallery import all.jsonl --gallery postgresql://db.example/doors")
+        ->add_option("file", arguments_.file, "From `gallery export`; - for stdin")
+        ->required();
+    Add(gallery, "reembed", "Move everyone to the pack of --model, from their crops",
+        RunGalleryReembed,
+        "  likeness gallery reembed --model standard     (run it again to resume)")
+        ->add_flag("--drop-unusable", arguments_.drop_unusable,
+                   "Erase the photos that cannot be moved");
+    Add(gallery, "encrypt", "Encrypt it, or change its key", RunGalleryEncrypt,
+        "  likeness gallery encrypt --key-file gallery.key     (makes the file)\n"
+        "  likeness gallery encrypt --key-file gallery.key --new-key-file next.key\n\n"
+        "LIKENESS_PASSPHRASE and LIKENESS_NEW_PASSPHRASE stand in for the files.")
+        ->add_option("--new-key-file", arguments_.new_key.file,
+                     "The key to change to; made if it is not there")
+        ->type_name("FILE");
+    Add(gallery, "new-key", "Print a line for a key file", RunGalleryNewKey,
+        "  likeness gallery new-key >> gallery.key");
+    Add(gallery, "set", "Change what it keeps", RunGallerySet, "  likeness gallery set --crops off")
+        ->add_option("--crops", arguments_.keep_crops,
+                     "Off erases the face crops, and with them the way to another pack")
+        ->required()
+        ->type_name("on|off");
   }
 
   // An option that takes one of a few words.

@@ -62,6 +62,13 @@ struct Arguments {
   bool dry_run = false;
   bool reset = false;
 
+  std::string file;
+  bool replace = false;
+  bool yes = false;
+  bool keep_crops = true;
+  bool drop_unusable = false;
+  GalleryKey new_key;
+
   TrainingRecipe recipe;
   MetricRecipe metric_recipe;
   bool resume = false;

@@ -55,7 +55,7 @@ int RunCalibrate(const Arguments& arguments, Console& console) {
   const int status = ReportFailures(report.failures, console);
 
   const std::string& model = engine.model().name;
-  const std::string gallery = engine.options().gallery;
+  const std::string gallery = engine.options().place().name();
   Json object = {{"model", model},
                  {"people", report.people},
                  {"photos", report.photos},

@@ -38,7 +38,16 @@ int RunEvaluate(const Arguments& arguments, Console& console);
 int RunEvaluateLiveness(const std::string& folder, const Arguments& arguments, Console& console);
 int RunCacheClear(const Arguments& arguments, Console& console);
 int RunCalibrate(const Arguments& arguments, Console& console);
+
 int RunGalleryCheck(const Arguments& arguments, Console& console);
+int RunGalleryBackup(const Arguments& arguments, Console& console);
+int RunGalleryRestore(const Arguments& arguments, Console& console);
+int RunExport(const Arguments& arguments, Console& console);
+int RunGalleryImport(const Arguments& arguments, Console& console);
+int RunGalleryEncrypt(const Arguments& arguments, Console& console);
+int RunGalleryNewKey(const Arguments& arguments, Console& console);
+int RunGallerySet(const Arguments& arguments, Console& console);
+int RunGalleryReembed(const Arguments& arguments, Console& console);
 
 int RunTrain(TrainingMethod method, const Arguments& arguments, Console& console);
 

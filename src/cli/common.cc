@@ -8,13 +8,18 @@
 
 namespace likeness::cli {
 
-std::filesystem::path GalleryFile(const Arguments& arguments) {
-  return arguments.engine.gallery.empty() ? Gallery::DefaultFile() : arguments.engine.gallery;
+GalleryPlace PlaceOf(const Arguments& arguments) {
+  const EngineOptions& options = arguments.engine;
+  return {options.gallery.empty() ? Gallery::DefaultFile() : options.gallery, options.key};
+}
+
+Gallery OpenGallery(const Arguments& arguments) {
+  return Gallery(PlaceOf(arguments).address, arguments.engine.key);
 }
 
 Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console) {
   EngineOptions options = arguments.engine;
-  if (needs == Needs::kGallery) options.gallery = GalleryFile(arguments);
+  if (needs == Needs::kGallery) options.gallery = PlaceOf(arguments).address;
   Engine engine = [&] {
     try {
       return Engine(options);
@@ -37,6 +42,8 @@ Engine OpenEngine(const Arguments& arguments, EngineOptions file, Console& conso
   const EngineOptions& given = arguments.engine;
   if (!given.gallery.empty()) file.gallery = given.gallery;
   if (!given.model.empty()) file.model = given.model;
+  if (!given.key.empty()) file.key = given.key;
+  if (given.offline_minutes) file.offline_minutes = given.offline_minutes;
   if (given.threads != 0) file.threads = given.threads;
   if (given.false_accept_rate) file.false_accept_rate = given.false_accept_rate;
   if (const char* models = g_getenv("LIKENESS_MODELS"); models != nullptr && *models != '\0')

@@ -10,7 +10,8 @@
 namespace likeness::cli {
 
 // --gallery, or the default.
-[[nodiscard]] std::filesystem::path GalleryFile(const Arguments& arguments);
+[[nodiscard]] GalleryPlace PlaceOf(const Arguments& arguments);
+[[nodiscard]] Gallery OpenGallery(const Arguments& arguments);
 
 enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 

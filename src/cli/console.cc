@@ -7,6 +7,8 @@
 #include <format>
 #include <iostream>
 
+#include "core/pattern.h"
+
 namespace likeness::cli {
 namespace {
 
@@ -52,6 +54,14 @@ void Console::Print(const Json& object, const Lines& lines) {
 void Console::Note(std::string_view line) {
   ClearProgress();
   std::cerr << "likeness: " + Printable(line) + "\n";
+}
+
+bool Console::Confirm(std::string_view question) const {
+  if (json_ || isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) return true;
+  std::cerr << question << " [y/N] ";
+  std::string answer;
+  std::getline(std::cin, answer);
+  return !Match(R"(\s*y(es)?\s*)", answer).empty();
 }
 
 void Console::Fail(const Error& error, Json subject) {

@@ -32,6 +32,8 @@ class Console {
   // One result, in the form that was asked for. Throws kIo if stdout does not take it.
   void Print(const Json& object, const Lines& lines);
   void Note(std::string_view line);
+  // True at once unless someone is at a terminal to answer.
+  [[nodiscard]] bool Confirm(std::string_view question) const;
 
   // With --json this is a result too, which begins with the fields of `subject`.
   void Fail(const Error& error, Json subject = Json::object());

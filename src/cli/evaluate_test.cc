@@ -124,7 +124,8 @@ TEST_F(Measures, GalleryCheckListsWhatWasForced) {
 
 TEST_F(Measures, ACalibrationThatCannotBeUsedStopsDecisions) {
   Do({"enroll", "A", first, "--gallery", "door.db"});
-  OpenStore(Path("door.db"))->SetCalibration("{}");
+  const auto store = OpenStore(Path("door.db"));
+  store->Transact([&] { store->SetCalibration("{}"); });
   EXPECT_EQ(Code({"identify", first, "--gallery", "door.db"}), "not_calibrated");
   Do({"calibrate", "--reset", "--gallery", "door.db"});
   EXPECT_EQ(Do({"identify", first, "--gallery", "door.db"})["faces"][0]["person"], "A");

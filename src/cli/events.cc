@@ -35,7 +35,7 @@ int RunEvents(const Arguments& arguments, Console& console) {
   const auto start = [&] {
     if (!std::exchange(any, true) && arguments.csv) console.Print({}, {EventsCsvHeader()});
   };
-  Gallery(GalleryFile(arguments)).Events(arguments.filter, [&](const Event& event) {
+  OpenGallery(arguments).Events(arguments.filter, [&](const Event& event) {
     start();
     Json object = LoggedJson(event);
     std::string line = arguments.csv ? ToCsv(event) : Describe(event);
@@ -53,7 +53,7 @@ int RunEvents(const Arguments& arguments, Console& console) {
 
 int RunAudit(const Arguments& arguments, Console& console) {
   const std::vector<AuditEntry> entries =
-      Gallery(GalleryFile(arguments)).Audit(arguments.filter.limit.value_or(INT64_MAX));
+      OpenGallery(arguments).Audit(arguments.filter.limit.value_or(INT64_MAX));
   for (const AuditEntry& entry : entries) {
     std::string text = std::format("{}  {}  {}", entry.time, entry.author, entry.action);
     if (!entry.person.id.empty()) text += "  " + Name(entry.person);

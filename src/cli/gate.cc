@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/pack_watch.h"
 #include "cli/signals.h"
 #include "wire/events.h"
 
@@ -40,23 +41,27 @@ int RunGate(const Arguments& arguments, Console& console) {
   if (arguments.test_output) return PulseOutputs(config.doors, console);
   for (const DoorSettings& door : config.doors) door.Check();
 
-  const Engine engine = OpenEngine(arguments, config.engine, console);
   if (isatty(STDOUT_FILENO) == 0) console.UseJson();
-  int status = kDone;
-  Gate gate(
-      engine, config.doors,
-      {.decision = [&](const Event& event) { console.Print(ToJson(event), {Describe(event)}); },
-       .note = [&](const std::string& note) { console.Note(note); },
-       .failure =
-           [&](const Error& error) {
-             console.Fail(error);
-             status = kFailed;
-           }});
-  const StopOnSignals signals([&] { gate.Stop(); });
   // Else a gate in a shell's background would be suspended as it looks for badges.
   std::ignore = std::signal(SIGTTIN, SIG_IGN);
-  gate.Run();
-  return status;
+  int status = kDone;
+  while (true) {
+    const Engine engine = OpenEngine(arguments, config.engine, console);
+    Gate gate(
+        engine, config.doors,
+        {.decision = [&](const Event& event) { console.Print(ToJson(event), {Describe(event)}); },
+         .note = [&](const std::string& note) { console.Note(note); },
+         .failure =
+             [&](const Error& error) {
+               console.Fail(error);
+               status = kFailed;
+             }});
+    const StopOnSignals signals([&] { gate.Stop(); });
+    const PackWatch pack(engine, config.doors, [&] { gate.Stop(); });
+    gate.Run();
+    if (!pack.moved()) return status;
+    console.Note(PackWatch::kNote);
+  }
 }
 
 }  // namespace likeness::cli

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 
 #include "cli/arguments.h"
@@ -5,6 +6,8 @@
 
 int main(int argc, char** argv) {
   namespace cli = likeness::cli;
+  std::ignore =
+      std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then an error like a full disk.
   cli::Arguments arguments;
   try {
     const cli::Command command = cli::Parse(argc, argv, arguments);

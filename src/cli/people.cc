@@ -23,7 +23,7 @@ std::string Summary(const Person& person) {
 }  // namespace
 
 int RunPeopleList(const Arguments& arguments, Console& console) {
-  const auto people = Attempt([&] { return Gallery(GalleryFile(arguments)).People(); });
+  const auto people = Attempt([&] { return OpenGallery(arguments).People(); });
   if (!people) {
     if (people.error().code() != ErrorCode::kGalleryNotFound) throw people.error();
     console.Note(people.error().what());
@@ -35,7 +35,7 @@ int RunPeopleList(const Arguments& arguments, Console& console) {
 }
 
 int RunPeopleShow(const Arguments& arguments, Console& console) {
-  const Gallery gallery(GalleryFile(arguments));
+  const Gallery gallery = OpenGallery(arguments);
   const Person person = gallery.Find(arguments.name);
   Json object = ToJson(person);
   object["enrolments"] = Json::array();
@@ -44,7 +44,7 @@ int RunPeopleShow(const Arguments& arguments, Console& console) {
     Json entry = ToJson(sample);
     lines.push_back(std::format("  photo enrolled at {}{}", sample.enrolled_at,
                                 sample.forced ? ", with --force" : ""));
-    if (!arguments.output_folder.empty()) {
+    if (!arguments.output_folder.empty() && !sample.crop.empty()) {
       const std::string file = SaveCrop(arguments.output_folder, sample.id, sample.crop);
       entry["crop"] = file;
       lines.back() += ": " + file;
@@ -58,7 +58,7 @@ int RunPeopleShow(const Arguments& arguments, Console& console) {
 int RunPeopleAdd(const Arguments& arguments, Console& console) {
   AccessChange access = arguments.access;
   access.mode = access.mode.value_or(Mode::kBadge);
-  const Person person = Gallery(GalleryFile(arguments)).Add(arguments.name, access);
+  const Person person = OpenGallery(arguments).Add(arguments.name, access);
   console.Print(ToJson(person), {Summary(person)});
   return kDone;
 }
@@ -68,19 +68,35 @@ int RunPeopleSet(const Arguments& arguments, Console& console) {
   if (!badge && !suspended && !valid_until && !doors && !mode) {
     throw Error(ErrorCode::kInvalidArgument, "nothing to set. Run `likeness people set --help`.");
   }
-  const Person person = Gallery(GalleryFile(arguments)).Set(arguments.name, arguments.access);
+  const Person person = OpenGallery(arguments).Set(arguments.name, arguments.access);
   console.Print(ToJson(person), {Summary(person)});
   return kDone;
 }
 
 int RunPeopleRename(const Arguments& arguments, Console& console) {
-  const Person person = Gallery(GalleryFile(arguments)).Rename(arguments.name, arguments.new_name);
+  const Person person = OpenGallery(arguments).Rename(arguments.name, arguments.new_name);
   console.Print(ToJson(person), {std::format("Renamed {} to {}", arguments.name, person.name)});
   return kDone;
 }
 
 int RunPeopleRemove(const Arguments& arguments, Console& console) {
-  const Person person = Gallery(GalleryFile(arguments)).Remove(arguments.name);
+  Gallery gallery = OpenGallery(arguments);
+  const Person found = gallery.Find(arguments.name);
+  bool has_history = false;
+  gallery.Events({.person = found.id, .limit = 1}, [&](const Event&) { has_history = true; });
+  console.Note(
+      std::format("removing {} is for good, and makes their history in the logs anonymous. "
+                  "`likeness people set NAME --suspend` would keep it.",
+                  found.name));
+  if (has_history && !arguments.yes && !console.Confirm("Remove them?"))
+    throw Error(ErrorCode::kInterrupted, "nobody was removed.");
+  const Person person = gallery.Remove(found.id);
+  for (const std::string& name : ModelLibrary().Unfinished()) {
+    console.Note(std::format(
+        "the unfinished training '{0}' keeps the faces of its own photos. If those show {1}, run "
+        "`likeness models remove {0}`.",
+        name, person.name));
+  }
   Json object = ToJson(person);
   object["removed"] = true;
   console.Print(object, {std::format("Removed {}, and erased {}", person.name,

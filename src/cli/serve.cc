@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/pack_watch.h"
 #include "cli/signals.h"
 
 namespace likeness::cli {
@@ -18,14 +19,8 @@ void PrintRoutes(bool compreface, Console& console) {
   }
 }
 
-}  // namespace
-
-int RunServe(const Arguments& arguments, Console& console) {
-  if (arguments.routes) {
-    PrintRoutes(arguments.server.compreface, console);
-    return kDone;
-  }
-  const GateConfig config = ReadGateConfig(arguments.config, arguments.door_settings);
+// Whether it ended to follow the gallery to another pack.
+bool Serve(const Arguments& arguments, const GateConfig& config, Console& console) {
   Engine engine = OpenEngine(arguments, config.engine, console);
   ServerOptions options = arguments.server;
   if (!arguments.config.empty() || !arguments.door_settings.empty()) {
@@ -48,12 +43,25 @@ int RunServe(const Arguments& arguments, Console& console) {
     const std::scoped_lock lock(console_mutex);
     console.Print({{"address", server.address()}, {"link", TextOrNull(link.value_or(""))}}, lines);
   }
+  const PackWatch pack(engine, options.doors, [&] { server.Stop(); });
   server.Run();
+  return pack.moved();
+}
+
+}  // namespace
+
+int RunServe(const Arguments& arguments, Console& console) {
+  if (arguments.routes) {
+    PrintRoutes(arguments.server.compreface, console);
+    return kDone;
+  }
+  const GateConfig config = ReadGateConfig(arguments.config, arguments.door_settings);
+  while (Serve(arguments, config, console)) console.Note(PackWatch::kNote);
   return kDone;
 }
 
 int RunKeysAdd(const Arguments& arguments, Console& console) {
-  const Keys keys(GalleryFile(arguments));
+  const Keys keys(PlaceOf(arguments).address);
   const std::string secret = keys.Add(arguments.key);
   Json object = {{"key", secret}};
   object.update(ToJson(keys.Find(secret).value_or(arguments.key)));
@@ -63,7 +71,7 @@ int RunKeysAdd(const Arguments& arguments, Console& console) {
 }
 
 int RunKeysList(const Arguments& arguments, Console& console) {
-  const std::vector<Key> keys = Keys(GalleryFile(arguments)).List();
+  const std::vector<Key> keys = Keys(PlaceOf(arguments).address).List();
   for (const Key& key : keys) {
     const bool link = key.kind == KeyKind::kLink;
     Json object = ToJson(key);
@@ -78,7 +86,7 @@ int RunKeysList(const Arguments& arguments, Console& console) {
 }
 
 int RunKeysRevoke(const Arguments& arguments, Console& console) {
-  Keys(GalleryFile(arguments)).Revoke(arguments.key.name);
+  Keys(PlaceOf(arguments).address).Revoke(arguments.key.name);
   console.Print({{"name", arguments.key.name}, {"revoked", true}},
                 {"Revoked " + arguments.key.name});
   return kDone;

@@ -28,6 +28,11 @@ std::string IsoTime(chrono::system_clock::time_point time) {
   return Format(chrono::floor<chrono::milliseconds>(time));
 }
 
+std::int64_t UnixSeconds(const std::string& time) {
+  g_autoptr(GDateTime) parsed = g_date_time_new_from_iso8601(time.c_str(), nullptr);
+  return parsed != nullptr ? g_date_time_to_unix(parsed) : 0;
+}
+
 std::string ParseTime(const std::string& text, bool day_end) {
   if (const auto age = Match(R"((\d{1,5})(?:(d)|(h)|m))", text); !age.empty()) {
     const int hours = age[2].empty() ? 1 : 24;

@@ -10,22 +10,18 @@
 namespace likeness {
 namespace {
 
-void StartSodium() {
-  static const int kStatus = sodium_init();
-  if (kStatus < 0) throw Error(ErrorCode::kInternal, "libsodium failed to start.");
-}
-
 template <std::size_t kSize>
 std::string Hex(const std::array<unsigned char, kSize>& bytes) {
   std::array<char, (2 * kSize) + 1> text{};
   return sodium_bin2hex(text.data(), text.size(), bytes.data(), bytes.size());
 }
 
-const unsigned char* Unsigned(std::string_view bytes) {
-  return reinterpret_cast<const unsigned char*>(bytes.data());
-}
-
 }  // namespace
+
+void StartSodium() {
+  static const int kStatus = sodium_init();
+  if (kStatus < 0) throw Error(ErrorCode::kInternal, "libsodium failed to start.");
+}
 
 std::string Sha256(std::string_view bytes) {
   StartSodium();
@@ -41,6 +37,28 @@ std::string Fingerprint(std::string_view bytes) {
   return Hex(hash);
 }
 
+std::string ToBase64(std::string_view bytes) {
+  g_autofree const char* text = g_base64_encode(Unsigned(bytes), bytes.size());
+  return text;
+}
+
+std::optional<std::string> FromBase64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  std::size_t size = 0;
+  if (sodium_base642bin(Writable(bytes), bytes.size(), text.data(), text.size(), nullptr, &size,
+                        nullptr, sodium_base64_VARIANT_ORIGINAL) != 0)
+    return std::nullopt;
+  bytes.resize(size);
+  return bytes;
+}
+
+std::string RandomBytes(std::size_t count) {
+  StartSodium();
+  std::string bytes(count, '\0');
+  randombytes_buf(bytes.data(), bytes.size());
+  return bytes;
+}
+
 std::string RandomId() {
   StartSodium();
   std::array<unsigned char, 16> bits{};
@@ -52,6 +70,8 @@ std::string RandomId() {
   return id;
 }
 
-bool IsRandomId(const std::string& text) { return g_uuid_string_is_valid(text.c_str()) != FALSE; }
+bool IsRandomId(const std::string& text) {
+  return !text.contains('\0') && g_uuid_string_is_valid(text.c_str()) != FALSE;
+}
 
 }  // namespace likeness

@@ -59,6 +59,10 @@ std::string_view ToString(ErrorCode code) {
       return "gallery_unusable";
     case kGalleryBusy:
       return "gallery_busy";
+    case kGalleryUnreachable:
+      return "gallery_unreachable";
+    case kGalleryLocked:
+      return "gallery_locked";
     case kOutputFailed:
       return "output_failed";
     case kTrainingUnavailable:

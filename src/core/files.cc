@@ -1,6 +1,11 @@
 #include "core/files.h"
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <glib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,11 +13,41 @@
 #include <fstream>
 #include <system_error>
 
+#include "core/deferred.h"
 #include "core/digest.h"
 
 namespace likeness {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void ThrowErrno(const fs::path& path) {
+  throw fs::filesystem_error("", path, {errno, std::generic_category()});
+}
+
+int OpenToRead(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) ThrowErrno(path);
+  return descriptor;
+}
+
+void Sync(const fs::path& path) {
+  const int descriptor = OpenToRead(path);
+  const Deferred closing([&] { close(descriptor); });
+  if (fsync(descriptor) != 0 && errno != EINVAL) ThrowErrno(path);
+}
+
+fs::path LibraryFolder() {
+  static const fs::path kFolder = [] {
+    Dl_info library = {};
+    dladdr(reinterpret_cast<void*>(&LibraryFolder), &library);
+    return fs::canonical(library.dli_fname).parent_path();
+  }();
+  return kFolder;
+}
+
+}  // namespace
 
 std::string ReadFile(const fs::path& path, ErrorCode code, std::size_t limit, ErrorCode too_large) {
   const auto unreadable = [&] {
@@ -76,6 +111,52 @@ void WriteFile(const fs::path& path, std::string_view bytes, int mode) {
 }
 
 fs::path UserDataFolder() { return fs::path(g_get_user_data_dir()) / "likeness"; }
+
+fs::path UserCacheFolder() { return fs::path(g_get_user_cache_dir()) / "likeness"; }
+
+fs::path ProgramModule(const std::string& name) {
+  return LibraryFolder() / "likeness" / (name + ".so");
+}
+
+fs::path ProgramDataFolder() { return LibraryFolder().parent_path() / "share" / "likeness"; }
+
+std::size_t RemoveDatabase(const fs::path& file) {
+  std::size_t bytes = 0;
+  for (const char* ending : {"", "-wal", "-shm", "-journal"}) {
+    const fs::path part = file.string() + ending;
+    std::error_code absent;
+    const std::size_t size = fs::file_size(part, absent);
+    if (!absent && fs::remove(part)) bytes += size;
+  }
+  return bytes;
+}
+
+void TouchPrivate(const fs::path& path) {
+  fs::create_directories(fs::absolute(path).parent_path());
+  if (mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) != 0 && errno != EEXIST) ThrowErrno(path);
+}
+
+DraftFile::DraftFile(const fs::path& path)
+    : place_(fs::weakly_canonical(fs::absolute(path))), draft_(place_.string() + ".partial") {
+  RemoveDatabase(draft_);
+  TouchPrivate(draft_);
+}
+
+DraftFile::~DraftFile() {
+  std::ignore = Attempt([&] { return RemoveDatabase(draft_); });
+}
+
+void DraftFile::Finish() const {
+  Sync(draft_);
+  fs::rename(draft_, place_);
+  Sync(place_.parent_path());
+}
+
+FileLock::FileLock(const fs::path& path, bool wait)
+    : descriptor_(OpenToRead(path)),
+      held_(flock(descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)) == 0) {}
+
+FileLock::~FileLock() { close(descriptor_); }
 
 ScratchFolder::ScratchFolder(const fs::path& parent) : path_(parent / (".partial-" + RandomId())) {
   fs::create_directories(path_);

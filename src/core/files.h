@@ -30,6 +30,54 @@ void WriteFile(const std::filesystem::path& path, std::string_view bytes, int mo
 // Where a user's galleries and packs are kept by default: likeness/ in the XDG data folder.
 [[nodiscard]] std::filesystem::path UserDataFolder();
 
+// The same in the XDG cache folder, and the file there that holds the embeddings of photos.
+[[nodiscard]] std::filesystem::path UserCacheFolder();
+inline constexpr const char* kFaceCacheFile = "embeddings.db";
+
+// What came with the library: lib/likeness/NAME.so and share/likeness, wherever that lib is.
+[[nodiscard]] std::filesystem::path ProgramModule(const std::string& name);
+[[nodiscard]] std::filesystem::path ProgramDataFolder();
+
+// Deletes a SQLite file and its journals. Returns their size in bytes.
+std::size_t RemoveDatabase(const std::filesystem::path& file);
+
+// A file that only its owner can read, which is written out of sight, as NAME.partial. It takes the
+// place of `path` only if it is finished.
+class DraftFile {
+ public:
+  explicit DraftFile(const std::filesystem::path& path);
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+  ~DraftFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return draft_; }
+  // Durably.
+  void Finish() const;
+
+ private:
+  std::filesystem::path place_;
+  std::filesystem::path draft_;
+};
+
+// Shuts out other processes that lock the same file or folder, for as long as it lives.
+class FileLock {
+ public:
+  // Unless it may `wait`, it may fail to get the lock.
+  FileLock(const std::filesystem::path& path, bool wait);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+  explicit operator bool() const { return held_; }
+
+ private:
+  int descriptor_;
+  bool held_;
+};
+
+// Makes an empty file that only its owner can read, and its folders, unless it is there.
+void TouchPrivate(const std::filesystem::path& path);
+
 // A new folder that is deleted, with all that is in it, when this goes out of scope.
 class ScratchFolder {
  public:

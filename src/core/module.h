@@ -6,6 +6,7 @@
 namespace likeness {
 
 // A function of a shared module, which stays loaded; or the loader's complaint.
-[[nodiscard]] std::expected<void*, std::string> LoadFunction(const char* file, const char* name);
+[[nodiscard]] std::expected<void*, std::string> LoadFunction(const char* module_name,
+                                                             const char* name);
 
 }  // namespace likeness

@@ -1,6 +1,7 @@
 #include "engine/analyzer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 
 #include "core/collect.h"
@@ -138,6 +139,19 @@ EmbeddedFace Analyzer::EmbedChosen(const Photo& photo, const EmbedOptions& optio
   EmbeddedFace found = Describe(picture, Choose(picture, photo), options.mirror);
   if (options.liveness) found.liveness = Check(picture, found.face);
   return found;
+}
+
+// The stored landmarks may be those of another detector. A neighbour may show in the crop too.
+std::vector<float> Analyzer::EmbedCrop(std::string jpeg) const {
+  Picture picture(Photo::FromBytes(std::move(jpeg), "the crop"));
+  for (const FaceScope scope : {FaceScope::kMain, FaceScope::kAll}) {
+    for (const Face& face : Find(picture, scope)) {
+      const auto [x, y] = Centre(face.box);
+      if (std::hypot(x - (kCropSide / 2.0), y - (kCropSide / 2.0)) < kCropExtent / 3)
+        return Describe(picture, face, true).with_mirror;
+    }
+  }
+  throw Error(ErrorCode::kNoFace, "this pack finds no face in the crop");
 }
 
 NewSample Analyzer::MakeSample(const Photo& photo, bool force) const {

@@ -33,6 +33,9 @@ class Analyzer {
   // The same face, with its crop and with no source. Throws kPoorImage unless `force`.
   [[nodiscard]] NewSample MakeSample(const Photo& photo, bool force) const;
 
+  // A sample's embedding, from its stored crop. Throws kNoFace.
+  [[nodiscard]] std::vector<float> EmbedCrop(std::string jpeg) const;
+
   // Nothing where the photo has no face.
   [[nodiscard]] std::optional<Liveness> CheckMainFace(const Photo& photo) const;
 

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "core/collect.h"
+#include "core/range.h"
 #include "engine/parts.h"
 #include "face/quality.h"
 
@@ -15,17 +16,30 @@ struct PackChoice {
   bool fallback = false;
 };
 
-PackChoice ChoosePack(const EngineOptions& options) {
-  options.Check();
+// Nothing where there is none yet.
+std::unique_ptr<Store> FindStore(const EngineOptions& options, Standby* standby) {
+  if (options.gallery.empty()) return nullptr;
+  try {
+    std::unique_ptr<Store> store =
+        standby != nullptr ? standby->OpenReader() : OpenStore(options.place());
+    std::ignore = store->settings();
+    return store;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kGalleryNotFound) throw;
+    return nullptr;
+  }
+}
+
+PackChoice ChoosePack(const EngineOptions& options, Standby* standby) {
   const ModelLibrary library(options.models_folder);
-  const bool exists = !options.gallery.empty() && StoreExists(options.gallery);
-  const std::unique_ptr<Store> store = exists ? OpenStore(options.gallery) : nullptr;
+  const std::unique_ptr<Store> store = FindStore(options, standby);
   const bool has_gallery = store && !store->IsBlank();
   if (!has_gallery && options.model.empty()) {
     const bool fallback = library.Locate("standard").empty();
     return {Pack::Open(library, fallback ? "dlib" : "standard"), fallback};
   }
-  Pack pack = Pack::Open(library, options.model.empty() ? store->model().name : options.model);
+  Pack pack =
+      Pack::Open(library, options.model.empty() ? store->settings().model.name : options.model);
   if (has_gallery) store->Use(ToGalleryModel(pack.Info()));
   return {std::move(pack)};
 }
@@ -69,6 +83,8 @@ Verification ConcludeRaw(const Judge& judge, const RawThreshold& raw, const Embe
 }  // namespace
 
 void EngineOptions::Check() const {
+  constexpr double kMinutesInAWeek = 7 * 24 * 60;
+  CheckRange("offline-minutes", offline_minutes.value_or(0), 0, kMinutesInAWeek);
   if (threads < 0 || threads > 1024) {
     throw Error(ErrorCode::kInvalidArgument,
                 std::format("threads is {}. Give 1 to 1,024, or 0 for one a core.", threads));
@@ -86,8 +102,13 @@ void EngineOptions::Check() const {
 }
 
 Engine::Engine(const EngineOptions& options) {
-  const auto [pack, fallback] = ChoosePack(options);
-  parts_ = std::make_unique<Parts>(options, pack, fallback);
+  options.Check();
+  std::unique_ptr<Standby> standby;
+  if (options.offline_minutes && IsPostgres(options.gallery))
+    standby = std::make_unique<Standby>(options.place(),
+                                        *options.offline_minutes * std::chrono::minutes(1));
+  const auto [pack, fallback] = ChoosePack(options, standby.get());
+  parts_ = std::make_unique<Parts>(options, std::move(standby), pack, fallback);
 }
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;
@@ -97,6 +118,12 @@ const ModelInfo& Engine::model() const { return parts_->judge.model(); }
 const EngineOptions& Engine::options() const { return parts_->options; }
 bool Engine::has_liveness() const { return parts_->analyzer.has_liveness(); }
 bool Engine::uses_fallback_model() const { return parts_->fallback; }
+
+bool Engine::IsOutdated() const {
+  if (options().gallery.empty() || !options().model.empty()) return false;
+  const Settings gallery = parts_->roster.Look([](Store& store) { return store.settings(); });
+  return gallery.revision > 0 && gallery.model.name != model().name;
+}
 
 std::vector<Face> Engine::Detect(const Photo& photo, FaceScope scope) const {
   return parts_->analyzer.Detect(photo, scope);

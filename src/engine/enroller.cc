@@ -7,6 +7,7 @@
 #include "core/collect.h"
 #include "core/digest.h"
 #include "core/names.h"
+#include "gallery/erasure.h"
 
 namespace likeness {
 namespace {
@@ -22,14 +23,15 @@ Enroller::Subject Named(const std::string& who) {
 
 void RethrowIfFatal(const Error& error) {
   using enum ErrorCode;
-  for (const ErrorCode fatal : {kGalleryUnusable, kGalleryBusy, kModelMismatch, kIo}) {
+  for (const ErrorCode fatal :
+       {kGalleryUnusable, kGalleryBusy, kGalleryUnreachable, kGalleryLocked, kModelMismatch, kIo}) {
     if (error.code() == fatal) throw error;
   }
 }
 
-Enroller::Enroller(std::filesystem::path file, const Analyzer& analyzer, const Judge& judge,
-                   Roster& roster, int threads, std::shared_ptr<Store> store)
-    : file_(std::move(file)),
+Enroller::Enroller(GalleryPlace place, const Analyzer& analyzer, const Judge& judge, Roster& roster,
+                   int threads, std::shared_ptr<Store> store)
+    : place_(std::move(place)),
       analyzer_(analyzer),
       judge_(judge),
       roster_(roster),
@@ -104,8 +106,8 @@ void Enroller::Transact(const std::function<void(Store&)>& change) {
   const std::scoped_lock lock(store_mutex_);
   if (!store_) {
     const ModelInfo& model = judge_.model();
-    CreateStore(file_, ToGalleryModel(model));
-    store_ = OpenStoreFor(file_, model);
+    CreateStore(place_, ToGalleryModel(model));
+    store_ = OpenStoreFor(place_, model);
   }
   store_->Transact([&] { change(*store_); });
 }
@@ -186,7 +188,7 @@ Person Enroller::Merge(const std::string& from, const std::string& into) {
     kept.samples += gone.samples;
   });
   const std::scoped_lock lock(store_mutex_);
-  store_->Scrub();
+  EraseTraces(*store_, place_);
   return kept;
 }
 

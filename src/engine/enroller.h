@@ -19,8 +19,8 @@ void RethrowIfFatal(const Error& error);
 // Checks and stores enrolments; Engine documents the calls. Safe on several threads.
 class Enroller {
  public:
-  // Uses `store` in place of the file, if it is given.
-  Enroller(std::filesystem::path file, const Analyzer& analyzer, const Judge& judge, Roster& roster,
+  // Uses `store` in place of the gallery, if it is given.
+  Enroller(GalleryPlace place, const Analyzer& analyzer, const Judge& judge, Roster& roster,
            int threads, std::shared_ptr<Store> store = nullptr);
 
   Enrollment Enroll(const std::string& name, const std::vector<Photo>& photos,
@@ -56,7 +56,7 @@ class Enroller {
                        const Objection& object) const;
   void CheckNobodyElse(const std::string& id, Fresh& fresh, const Objection& object) const;
 
-  std::filesystem::path file_;
+  GalleryPlace place_;
   const Analyzer& analyzer_;
   const Judge& judge_;
   Roster& roster_;

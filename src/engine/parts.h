@@ -4,20 +4,26 @@
 #include "engine/enroller.h"
 #include "engine/judge.h"
 #include "engine/roster.h"
+#include "gallery/standby.h"
 #include "likeness/engine.h"
 
 namespace likeness {
 
 struct Engine::Parts {
-  Parts(EngineOptions given, const Pack& pack, bool is_fallback)
+  Parts(EngineOptions given, std::unique_ptr<Standby> its_standby, const Pack& pack,
+        bool is_fallback)
       : options(std::move(given)),
+        standby(std::move(its_standby)),
         fallback(is_fallback),
         judge(pack),
         analyzer(pack, options.threads),
-        roster(options.gallery, judge, nullptr, options.neighbours),
-        enroller(options.gallery, analyzer, judge, roster, options.threads) {}
+        roster(options.place(), judge,
+               standby ? standby->OpenReader(ToGalleryModel(judge.model())) : nullptr,
+               options.neighbours),
+        enroller(options.place(), analyzer, judge, roster, options.threads) {}
 
   EngineOptions options;
+  std::unique_ptr<Standby> standby;  // Only for doors on PostgreSQL.
   bool fallback;
   Judge judge;
   Analyzer analyzer;

@@ -4,18 +4,17 @@
 
 namespace likeness {
 
-std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file, const ModelInfo& model) {
-  std::unique_ptr<Store> store = OpenStore(file);
+std::unique_ptr<Store> OpenStoreFor(const GalleryPlace& place, const ModelInfo& model) {
+  std::unique_ptr<Store> store = OpenStore(place);
   store->Use(ToGalleryModel(model));
   return store;
 }
 
-Roster::Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store,
-               int neighbours)
-    : file_(std::move(file)), judge_(judge), neighbours_(neighbours), store_(std::move(store)) {}
+Roster::Roster(GalleryPlace place, const Judge& judge, std::shared_ptr<Store> store, int neighbours)
+    : place_(std::move(place)), judge_(judge), neighbours_(neighbours), store_(std::move(store)) {}
 
 Store& Roster::store() {
-  if (!store_) store_ = OpenStoreFor(file_, judge_.model());
+  if (!store_) store_ = OpenStoreFor(place_, judge_.model());
   return *store_;
 }
 
@@ -65,7 +64,7 @@ Person Roster::Find(const std::string& who) {
 }
 
 ThresholdRule Roster::Rule() {
-  if (file_.empty()) return judge_.rule();
+  if (place_.address.empty()) return judge_.rule();
   return judge_.RuleFor(Look([](Store& store) { return store.Calibration(); }));
 }
 

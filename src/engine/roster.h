@@ -19,7 +19,7 @@ namespace likeness {
 }
 
 // Opens a gallery for the pack `model`. Throws kModelMismatch if it was enrolled under another.
-[[nodiscard]] std::unique_ptr<Store> OpenStoreFor(const std::filesystem::path& file,
+[[nodiscard]] std::unique_ptr<Store> OpenStoreFor(const GalleryPlace& place,
                                                   const ModelInfo& model);
 
 // 19,900 pairs fix the spread of their scores to about one per cent.
@@ -38,8 +38,8 @@ struct Finding {
 // threads.
 class Roster {
  public:
-  // Uses `store` in place of the file, if it is given. `neighbours` is as in EngineOptions.
-  Roster(std::filesystem::path file, const Judge& judge, std::shared_ptr<Store> store = nullptr,
+  // Uses `store` in place of the gallery, if it is given. `neighbours` is as in EngineOptions.
+  Roster(GalleryPlace place, const Judge& judge, std::shared_ptr<Store> store = nullptr,
          int neighbours = 1);
 
   // Brings the index up to date with the gallery.
@@ -51,7 +51,7 @@ class Roster {
   template <class Read>
   [[nodiscard]] auto Look(const Read& read) {
     const std::scoped_lock lock(store_mutex_);
-    return store_ || StoreExists(file_) ? read(store()) : decltype(read(store())){};
+    return store_ || StoreExists(place_.address) ? read(store()) : decltype(read(store())){};
   }
 
   // The pack's rule, with the gallery's calibration if there is one. Throws kNotCalibrated.
@@ -81,7 +81,7 @@ class Roster {
   [[nodiscard]] Index ExactlyFor(const std::set<std::string>& people);
   [[nodiscard]] Threshold ToSearch(std::optional<double> rate) const;  // Needs `index_mutex_`.
 
-  std::filesystem::path file_;
+  GalleryPlace place_;
   const Judge& judge_;
   int neighbours_;
 

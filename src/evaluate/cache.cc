@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/digest.h"
+#include "core/files.h"
 #include "likeness/evaluate.h"
 #include "models/pack.h"
 
@@ -18,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kFile = "embeddings.db";
 constexpr int kPatienceMs = 5000;
 
 constexpr const char* kOpening = R"sql(
@@ -48,7 +48,7 @@ std::string KeyOfPack(Manifest manifest) {
 }  // namespace
 
 FaceCache::FaceCache(const fs::path& folder, const ModelInfo& model)
-    : file_(folder.empty() ? folder : folder / kFile),
+    : file_(folder.empty() ? folder : folder / kFaceCacheFile),
       model_(model),
       pack_key_(KeyOfPack(Pack(model.folder).manifest())) {}
 
@@ -113,17 +113,8 @@ void FaceCache::Keep(const std::string& key, const Faces& faces) {
   });
 }
 
-fs::path DefaultCacheFolder() { return fs::path(g_get_user_cache_dir()) / "likeness"; }
+fs::path DefaultCacheFolder() { return UserCacheFolder(); }
 
-std::size_t ClearCache(const fs::path& folder) {
-  std::size_t bytes = 0;
-  for (const char* ending : {"", "-wal", "-shm"}) {
-    const fs::path file = folder / (std::string(kFile) + ending);
-    if (!fs::exists(file)) continue;
-    bytes += fs::file_size(file);
-    fs::remove(file);
-  }
-  return bytes;
-}
+std::size_t ClearCache(const fs::path& folder) { return RemoveDatabase(folder / kFaceCacheFile); }
 
 }  // namespace likeness

@@ -87,7 +87,7 @@ CalibrationReport Calibrate(const Engine& engine, std::span<const PersonPhotos> 
 }
 
 bool ResetCalibration(const Engine& engine) {
-  const std::unique_ptr<Store> store = OpenStore(engine.options().gallery);
+  const std::unique_ptr<Store> store = OpenStore(engine.options().place());
   const bool had = !store->Calibration().empty();
   if (had) store->Transact([&] { store->SetCalibration(""); });
   return had;

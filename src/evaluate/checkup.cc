@@ -16,14 +16,13 @@ struct Member {
   std::vector<float> embeddings;
 };
 
-// Those with a photo. Someone who is changed meanwhile is read again.
+// Those with a photo.
 std::vector<Member> ReadMembers(Store& store) {
   std::vector<Member> members;
   for (const Person& person : store.People()) {
-    Member member = {person, store.Samples(person.id), store.Embeddings(person.id)};
-    while (member.samples.size() * store.model().dimensions != member.embeddings.size()) {
-      member = {person, store.Samples(person.id), store.Embeddings(person.id)};
-    }
+    Member member;
+    store.Snapshot(
+        [&] { member = {person, store.Samples(person.id), store.Embeddings(person.id)}; });
     for (SampleInfo& sample : member.samples) std::string().swap(sample.crop);
     if (!member.samples.empty()) members.push_back(std::move(member));
   }
@@ -97,7 +96,7 @@ Checkup CheckGallery(const Engine& engine, const Progress& progress) {
     result.calibration = {site->fitted_at, site->people, site->photos};
 
   const std::vector<Member> members =
-      ReadMembers(*OpenStoreFor(engine.options().gallery, engine.model()));
+      ReadMembers(*OpenStoreFor(engine.options().place(), engine.model()));
   result.people = members.size();
   for (const Member& member : members) {
     result.samples += member.samples.size();

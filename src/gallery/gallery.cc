@@ -7,7 +7,7 @@
 #include "core/digest.h"
 #include "core/files.h"
 #include "core/names.h"
-#include "gallery/store.h"
+#include "gallery/erasure.h"
 
 namespace likeness {
 
@@ -47,12 +47,13 @@ void Apply(const AccessChange& change, Access& access) {
 }  // namespace
 
 struct Gallery::State {
-  std::unique_ptr<Store> store;
+  GalleryPlace place;
+  std::unique_ptr<Store> store = OpenStore(place);
   std::mutex mutex;
 };
 
-Gallery::Gallery(const std::filesystem::path& file)
-    : state_(std::make_unique<State>(OpenStore(file))) {}
+Gallery::Gallery(const std::filesystem::path& address, const GalleryKey& key)
+    : state_(std::make_unique<State>(GalleryPlace(address, key))) {}
 Gallery::Gallery(Gallery&&) noexcept = default;
 Gallery& Gallery::operator=(Gallery&&) noexcept = default;
 Gallery::~Gallery() = default;
@@ -144,7 +145,7 @@ Person Gallery::Remove(const std::string& who) {
     person = store.Find(who);
     store.Remove(person.id);
   });
-  store.Scrub();
+  EraseTraces(store, state_->place);
   return person;
 }
 
@@ -156,7 +157,7 @@ std::size_t Gallery::RemoveEveryone() {
     people = store.People();
     for (const Person& person : people) store.Remove(person.id);
   });
-  store.Scrub();
+  EraseTraces(store, state_->place);
   return people.size();
 }
 
@@ -173,7 +174,7 @@ std::vector<OwnedSample> Gallery::RemoveSamples(std::span<const std::string> ids
       removed.push_back({std::move(*owner), {.id = id}});
     }
   });
-  store.Scrub();
+  EraseTraces(store, state_->place);
   return removed;
 }
 

@@ -1,148 +1,62 @@
+// What holds for every kind of gallery.
+
 #include "likeness/gallery.h"
 
-#include <SQLiteCpp/SQLiteCpp.h>
-
 #include <algorithm>
-#include <cstring>
 #include <format>
-#include <random>
 #include <ranges>
-#include <set>
 
 #include "core/collect.h"
-#include "gallery/store.h"
-#include "testing/fixtures.h"
+#include "likeness/upkeep.h"
+#include "sketch/sketch.h"
+#include "testing/stores.h"
+#include "testing/toys.h"
 
 namespace likeness::test {
 namespace {
 
-class GalleryFile : public InFolder {
+class AnyStore : public ForEachStore, protected Toys {
  protected:
-  std::unique_ptr<Store> Create() {
-    CreateStore(file, {"toy", "digest", 4});
-    return OpenStore(file);
+  std::unique_ptr<Store> Create(int dimensions = 4) {
+    CreateStore(place, {"toy", "digest", dimensions});
+    auto store = OpenStore(place);
+    store->Use({"toy", "digest", dimensions});
+    return store;
   }
 
-  static std::string Add(Store& store, const std::string& name, const NewSample& sample) {
-    std::string id;
-    store.Transact([&] {
-      id = store.AddPerson(name);
-      store.AddSample(id, sample);
-    });
-    return id;
-  }
-
-  std::string WhyUnusable() {
-    const std::string before = Bytes(file);
-    std::string message =
-        Refusal(ErrorCode::kGalleryUnusable, [&] { std::ignore = Create()->People(); });
-    EXPECT_EQ(Bytes(file), before);
-    return message;
-  }
-
-  const fs::path file = Path("data/gallery.db");
-  const NewSample toy = {.source = "s", .embedding = {1, 2, 3, 4}, .crop = "crop"};
+  Gallery Open() { return Gallery(place.address, place.key); }
 };
+LIKENESS_FOR_EACH_STORE(AnyStore);
 
-TEST_F(GalleryFile, IsPrivateAndInWalMode) {
-  Put("data/gallery.db", "");  // As mktemp leaves it, but readable by all.
-  const auto store = Create();
-  Add(*store, "A", toy);
-  int files = 0;
-  for (const auto& entry : fs::directory_iterator(file.parent_path())) {
-    EXPECT_EQ(entry.status().permissions(), fs::perms::owner_read | fs::perms::owner_write)
-        << entry;
-    ++files;
-  }
-  EXPECT_EQ(files, 3);
-  EXPECT_EQ(SQLite::Database(file.string()).execAndGet("PRAGMA journal_mode").getString(), "wal");
-}
-
-class GalleryFormat : public GalleryFile, public ::testing::WithParamInterface<int> {};
-INSTANTIATE_TEST_SUITE_P(Released, GalleryFormat, ::testing::Values(1, 2));
-
-TEST_P(GalleryFormat, OpensWhole) {
-  fs::copy_file(Source(std::format("src/gallery/testdata/format-{}.db", GetParam())), file);
-  const auto store = OpenStore(file);
-  EXPECT_EQ(store->model().digest, "digest");
-  const Person person = store->Find("Zo\u00eb");
-  EXPECT_EQ(person.samples, 2U);
-  EXPECT_THAT(store->Embeddings(person.id), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
-  EXPECT_EQ(store->Samples(person.id).at(1).crop, "second crop");
-  EXPECT_TRUE(store->Samples(person.id).at(1).forced);
-  EXPECT_EQ(store->Samples(person.id).at(1).flaw, Flaw::kBlurred);
-  EXPECT_EQ(store->Calibration(), "a calibration");
-  EXPECT_THAT(store->People(), SizeIs(2));
-  EXPECT_EQ(
-      person.access,
-      (Access{
-          "7", "1042", Suspension::kBySync, "2030-01-31", {"lobby", "lab"}, Mode::kBadgeAndFace}));
-  EXPECT_EQ(store->FindByBadge("1042").value_or(Person()).id, person.id);
-  std::vector<Event> events;
-  store->events().Read({}, [&](const Event& event) { events.push_back(event); });
-  ASSERT_THAT(events, SizeIs(1));
-  EXPECT_EQ(events[0].candidate.name, person.name);
-  EXPECT_EQ(events[0].reason, Reason::kSpoof);
-  EXPECT_EQ(events[0].liveness, 0.25);
-  EXPECT_EQ(events[0].crop, "refused face");
-  EXPECT_THAT(store->Audit(10, 10), SizeIs(GetParam() == 1 ? 0 : 2));
-}
-
-TEST_F(GalleryFile, OfFormat1IsUpgradedByItsFirstChangeAndNotBefore) {
-  const fs::path old = Source("src/gallery/testdata/format-1.db");
-  fs::copy_file(old, file);
-  EXPECT_THAT(Gallery(file).Audit(10), IsEmpty());
-  EXPECT_EQ(Bytes(file), Bytes(old));
-
-  const Author author("key reception");
-  const Person person = Gallery(file).Rename("Zo\u00eb", "Zoe");
-  const std::vector<AuditEntry> log = Gallery(file).Audit(10);
-  ASSERT_THAT(log, SizeIs(1));
-  EXPECT_EQ(log[0].author + " " + log[0].action + " " + log[0].person.name,
-            "key reception rename Zoe");
-  EXPECT_THAT(OpenStore(file)->Embeddings(person.id), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
-}
-
-TEST_F(GalleryFile, IsTiedToAPackByItsFirstSample) {
+TEST_P(AnyStore, IsTiedToAPackByItsFirstSample) {
   const auto first = Create();
-  const auto second = OpenStore(file);
+  const auto second = OpenStore(place);
   second->Use({"other", "another digest", 4});
   const std::string id = Add(*second, "A", toy);
-  EXPECT_EQ(OpenStore(file)->model().name, "other");
+  EXPECT_EQ(OpenStore(place)->settings().model.name, "other");
   Refusal(ErrorCode::kModelMismatch, [&] { Add(*first, "B", toy); });
   Refusal(ErrorCode::kModelMismatch, [&] { std::ignore = first->Embeddings(id); });
   Refusal(ErrorCode::kModelMismatch, [&] { first->ReadChanges(0, [](auto&&...) { FAIL(); }); });
 }
 
-TEST_F(GalleryFile, GivesEventsInOrderUntilTheyExpire) {
+TEST_P(AnyStore, GivesEventsInOrderUntilTheyExpire) {
   const auto store = Create();
   for (int frame = 0; frame < 1100; ++frame) {
-    store->events().Add({.frame = frame}, std::chrono::days(frame < 50 ? 0 : 1));
+    Event event = FreshEvent();
+    event.frame = frame;
+    if (frame < 50) event.expires = event.time;
+    store->events().Add(event);
   }
   const auto frames = [&](const EventFilter& filter) {
     std::vector<std::int64_t> seen;
-    Gallery(file).Events(filter,
-                         [&](const Event& event) { seen.push_back(event.frame.value_or(-1)); });
+    Open().Events(filter, [&](const Event& event) { seen.push_back(event.frame.value_or(-1)); });
     return seen;
   };
   EXPECT_TRUE(std::ranges::equal(frames({}), std::views::iota(50, 1100)));
   EXPECT_THAT(frames({.limit = 2}), ElementsAre(1098, 1099));
 }
 
-TEST_F(GalleryFile, ThatCannotBeUsedIsLeftUntouched) {
-  Create();
-  SQLite::Database(file.string(), SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 3");
-  EXPECT_THAT(WhyUnusable(), HasSubstr("Upgrade"));
-  fs::resize_file(file, 1500);
-  EXPECT_THAT(WhyUnusable(), HasSubstr("damaged"));
-  Copy(Hopper(), "data/gallery.db");
-  EXPECT_THAT(WhyUnusable(), HasSubstr("not a gallery"));
-  fs::resize_file(file, 0);
-  SQLite::Database(file.string(), SQLite::OPEN_READWRITE).exec("CREATE TABLE accounts (x)");
-  EXPECT_THAT(WhyUnusable(), HasSubstr("another program's"));
-}
-
-TEST_F(GalleryFile, KeepsNothingOfAFailedChange) {
+TEST_P(AnyStore, KeepsNothingOfAFailedChange) {
   const auto store = Create();
   Refusal(ErrorCode::kIo, [&] {
     store->Transact([&] {
@@ -153,13 +67,13 @@ TEST_F(GalleryFile, KeepsNothingOfAFailedChange) {
   EXPECT_THAT(store->People(), IsEmpty());
 }
 
-TEST_F(GalleryFile, IsMadeOnceByManyWriters) {
+TEST_P(AnyStore, IsMadeOnceByManyWriters) {
   std::ignore =
       Collect(8, 8, [&](std::size_t i) { return Add(*Create(), std::to_string(i), toy); });
-  EXPECT_THAT(Gallery(file).People(), SizeIs(8));
+  EXPECT_THAT(Open().People(), SizeIs(8));
 }
 
-TEST_F(GalleryFile, TellsEachChangeOnce) {
+TEST_P(AnyStore, TellsEachChangeOnce) {
   const auto store = Create();
   const std::string a = Add(*store, "A", toy);
   const std::string b = Add(*store, "B", toy);
@@ -174,12 +88,12 @@ TEST_F(GalleryFile, TellsEachChangeOnce) {
   };
   EXPECT_THAT(read(), ElementsAre(std::pair(a, 4), std::pair(b, 4)));
   EXPECT_THAT(read(), IsEmpty());
-  Gallery(file).Remove("B");
+  Open().Remove("B");
   store->Transact([&] { store->AddSample(a, toy); });
   EXPECT_THAT(read(), ElementsAre(std::pair(b, 0), std::pair(a, 8)));
 }
 
-TEST_F(GalleryFile, CensusLeavesOutForcedSamples) {
+TEST_P(AnyStore, CensusLeavesOutForcedSamples) {
   const auto store = Create();
   store->Transact(
       [&, id = Add(*store, "A", toy)] { store->AddSample(id, {.embedding = {5, 5, 5, 5}}); });
@@ -187,50 +101,127 @@ TEST_F(GalleryFile, CensusLeavesOutForcedSamples) {
   EXPECT_THAT(store->TakeCensus(10).embeddings, ElementsAre(1, 2, 3, 4));
 }
 
-TEST_F(GalleryFile, RenamesKeepTheIdAndNeverMerge) {
+TEST_P(AnyStore, RenamesKeepTheIdAndNeverMerge) {
   const std::string id = Add(*Create(), "A", toy);
   Add(*Create(), "B", toy);
-  Gallery gallery(file);
+  Gallery gallery = Open();
   Refusal(ErrorCode::kNameTaken, [&] { gallery.Rename("A", "B"); });
   EXPECT_EQ(gallery.Rename(id, "C").id, id);
   EXPECT_EQ(gallery.Find("C").id, id);
   Refusal(ErrorCode::kUnknownPerson, [&] { gallery.Remove("A"); });
 }
 
-// Enough people come and go for SQLite to rebalance its pages many times.
-TEST_F(GalleryFile, HoldsNoByteOfRemovedPeople) {
-  const auto store = Create();  // Stays open, as a gate's would, so the journal stays too.
-  std::mt19937 random(1);       // NOLINT(bugprone-random-generator-seed)
-  std::set<std::string> kept;
-  std::vector<std::string> ids;
-  const auto mark = [](int number) { return std::format("PERSON{:06}MARK", number); };
-  store->Transact([&] {
-    for (int number = 0; number < 6000; ++number) {
-      NewSample sample = {.embedding = std::vector<float>(4),
-                          .crop = mark(number) + std::string(random() % 300, '.')};
-      std::memcpy(sample.embedding.data(), mark(number).data(), 16);
-      ids.push_back(store->AddPerson(mark(number) + std::string(random() % 150, '.')));
-      store->AddSample(ids.back(), sample);
-      store->SetAccess(ids.back(), {.staff_id = mark(number), .badge = mark(number)});
-      kept.insert(mark(number));
-      const int victim = static_cast<int>(random() % ids.size());
-      if (kept.erase(mark(victim)) > 0) store->Remove(ids[victim]);
-    }
-  });
-  const std::string last = Add(*store, mark(6000), toy);
-  store->events().Add({.candidate = {last, mark(6000)}, .crop = mark(6000)}, std::chrono::days(1));
-  Gallery(file).Remove(mark(6000));
+TEST_P(AnyStore, FindsPeopleAndFiltersTheirEvents) {
+  const auto store = Create();
+  const std::string a = Add(*store, "Zo\u00eb'); DROP TABLE people; --", toy);
+  const std::string b = Add(*store, "B", toy);
+  const Access access = {"7",          "1042",           Suspension::kBySync,
+                         "2030-01-31", {"lobby", "lab"}, Mode::kBadge};
+  store->Transact([&] { store->Grant(a, access); });
+  EXPECT_EQ(store->Find("7").access, access);
+  EXPECT_EQ(Open().HolderOf("1042").value_or(Person()).id, a);
+  Refusal(ErrorCode::kBadgeTaken, [&] { Open().Set("B", {.badge = "1042"}); });
+  Refusal(ErrorCode::kNotFound, [&] { std::ignore = Open().FindSample(std::string("\xff\0", 2)); });
 
-  std::set<std::string> found;
-  for (const auto& entry : fs::directory_iterator(file.parent_path())) {
-    const std::string bytes = Bytes(entry);
-    for (auto at = bytes.find("PERSON"); at != std::string::npos;
-         at = bytes.find("PERSON", at + 1)) {
-      if (bytes.substr(at + 12, 4) == "MARK") found.insert(bytes.substr(at, 16));
-    }
-  }
-  EXPECT_GT(found.size(), kept.size() * 9 / 10);  // A mark may straddle two pages.
-  EXPECT_TRUE(std::ranges::includes(kept, found));
+  Event granted = FreshEvent();
+  granted.reason = Reason::kMatch;
+  granted.person = {a};
+  granted.score = 0.5;
+  Event refused = FreshEvent();
+  refused.door = "lab";
+  refused.candidate = {b};
+  refused.crop = std::string("\0face", 5);
+  EXPECT_TRUE(store->events().Add(granted));
+  EXPECT_TRUE(store->events().Add(refused));
+  EXPECT_FALSE(store->events().Add(granted));
+  const auto seen = [&](const EventFilter& filter) {
+    Words events;
+    Open().Events(filter, [&](const Event& event) {
+      events.push_back(std::format("{} {} {}", event.score.value_or(0), event.candidate.name,
+                                   event.crop.size()));
+    });
+    return events;
+  };
+  EXPECT_THAT(seen({.since = "1h"}), ElementsAre("0.5  0", "0 B 5"));
+  EXPECT_THAT(seen({.granted = true}), ElementsAre("0.5  0"));
+  EXPECT_THAT(seen({.person = "B", .door = "lab", .granted = false, .reason = Reason::kUnknown}),
+              ElementsAre("0 B 5"));
+  EXPECT_THAT(seen({.until = "1h"}), IsEmpty());
+
+  store->Transact([&] { store->MoveSamples(b, a); });
+  EXPECT_THAT(store->Embeddings(a), SizeIs(8));
+  Open().Remove("B");
+  EXPECT_THAT(seen({.person = b}), ElementsAre("0  0"));
+  EXPECT_EQ(store->Audit(1, INT64_MAX).at(0).action, "remove_person");
+}
+
+TEST_P(AnyStore, KeepsItsSketchesThroughAChangeOfKey) {
+  const auto store = Create(256);
+  NewSample sample = {.embedding = std::vector<float>(256, 1)};
+  store->Transact([&] {
+    const std::string many = store->AddPerson("Many");
+    store->Put(store->Find(many),
+               std::vector(kLargeGallerySamples, StoredSample{sample, RandomId()}));
+  });
+  sample.embedding[0] = -99;
+  const std::string record = sketch::Records(Add(*store, "One", sample), sample.embedding, 256);
+  const auto sketched = [&] {
+    std::string all;
+    OpenStore(place)->ReadSketches([&](std::string_view shard) { all += shard; });
+    return all.contains(record);
+  };
+  EXPECT_TRUE(sketched());
+  EncryptGallery(place, {Path("next.key")});
+  place.key = {Path("next.key")};
+  EXPECT_TRUE(sketched());
+  store->database().Query("SELECT records FROM sketches",
+                          [&](const Row& row) { EXPECT_FALSE(row.Bytes(0).contains(record)); });
+  Open().Remove("One");
+  EXPECT_FALSE(sketched());
+}
+
+class SealedStore : public AnyStore {};
+LIKENESS_FOR_STORES(SealedStore, "file_encrypted", "postgres_encrypted");
+
+TEST_P(SealedStore, RefusesWhatWasChangedWithoutTheKey) {
+  const auto store = Create();
+  const std::string boss = Add(*store, "Boss", toy);
+  const std::string guest = Add(*store, "Guest", toy);
+  Open().Set("Guest", {.badge = "7", .suspended = true});
+  Database& database = store->database();
+  // Each change is rolled back by the error that it causes.
+  const auto refused = [&](const std::string& sql, const std::function<void()>& use) {
+    EXPECT_THAT(Refusal(ErrorCode::kGalleryUnusable,
+                        [&] {
+                          store->Transact([&] {
+                            database.Script(std::vformat(sql, std::make_format_args(boss, guest)));
+                            use();
+                          });
+                        }),
+                HasSubstr("without the key"))
+        << sql;
+  };
+  const auto embeddings = [&] { std::ignore = store->Embeddings(boss); };
+  refused("UPDATE samples SET person = '{0}'", embeddings);
+  refused("UPDATE samples SET embedding = (SELECT embedding FROM samples WHERE person = '{1}')",
+          embeddings);
+  refused("UPDATE samples SET embedding = crop", embeddings);
+  refused("UPDATE samples SET crop = (SELECT crop FROM samples WHERE person = '{1}')",
+          [&] { std::ignore = store->Samples(boss); });
+  refused("UPDATE people SET name = (SELECT name FROM people WHERE id = '{0}')",
+          [&] { std::ignore = store->FindById(guest); });
+  refused("UPDATE people SET suspension = 0", [&] { std::ignore = store->FindById(guest); });
+
+  std::string hash;
+  database.Query(
+      "SELECT badge_hash FROM people WHERE id = $1", [&](const Row& row) { hash = row.Text(0); },
+      guest);
+  database.Execute("UPDATE people SET badge_hash = NULL");
+  database.Execute("UPDATE people SET badge_hash = $1 WHERE id = $2", hash, boss);
+  EXPECT_FALSE(store->FindByBadge("7"));
+
+  database.Execute("UPDATE model SET seal = ''");
+  Refusal(ErrorCode::kGalleryLocked, [&] { std::ignore = store->FindById(boss); });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "core/files.h"
 #include "core/pattern.h"
+#include "database/database.h"
 #include "likeness/gate.h"
 #include "video/source.h"
 
@@ -101,7 +102,12 @@ class ConfigFile {
 
   bool SetEngine(EngineOptions& engine, const std::string& name, const toml::node& value) const {
     if (name == "gallery") {
-      engine.gallery = Path(value);
+      const std::string text = ToText(value);
+      engine.gallery = IsPostgres(text) ? fs::path(text) : Path(value);
+    } else if (name == "key-file") {
+      engine.key.file = Path(value);
+    } else if (name == "offline-minutes") {
+      engine.offline_minutes = Exactly<double>(value, "a number");
     } else if (name == "models") {
       engine.models_folder = Path(value);
     } else if (name == "model") {
@@ -133,6 +139,8 @@ GateConfig ReadGateConfig(const fs::path& file,
                           const std::map<std::string, std::string>& overrides) {
   const DoorSettings defaults = {.badges = BadgeInput::kStdin};
   GateConfig config = file.empty() ? GateConfig{{}, {defaults}} : ConfigFile(file).Read(defaults);
+  constexpr double kOfflineMinutes = 5;
+  config.engine.offline_minutes = config.engine.offline_minutes.value_or(kOfflineMinutes);
   for (const auto& [name, text] : overrides) {
     try {
       for (DoorSettings& door : config.doors) Set(door, name, text);

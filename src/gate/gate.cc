@@ -67,7 +67,7 @@ Gate::Gate(const Engine& engine, std::span<const DoorSettings> doors, GateObserv
     note(
         std::format("nobody is enrolled in '{}', so everyone will be refused. Run `likeness "
                     "enroll`; the gate need not be restarted.",
-                    engine.options().gallery.string()));
+                    engine.options().place().name()));
   }
   for (const DoorSettings& door : doors) {
     const std::string prefix = doors.size() > 1 ? door.door + ": " : "";

@@ -22,7 +22,9 @@ Station::Station(Engine::Parts& engine, Remote& remote, Throttle& live_badges,
       settings_(remote.settings()),
       observer_(std::move(observer)),
       live_(settings_.camera.empty() || IsLive(settings_.camera)),
-      store_(OpenStore(engine.options.gallery, kLogPatience)),
+      standby_(engine.standby.get()),
+      store_(standby_ != nullptr ? standby_->OpenReader()
+                                 : OpenStore(engine.options.place(), kLogPatience)),
       door_(engine, settings_, *store_, live_ ? live_badges : own_badges_,
             {[this](Event event) { Decide(std::move(event)); }, observer_.note}),
       outputs_(settings_, remote.inbox(), observer_.note) {
@@ -40,7 +42,9 @@ Station::Station(Engine::Parts& engine, Remote& remote, Throttle& live_badges,
 // What is not in the log does not open the door.
 Event Station::Decide(Event event) {
   event.id = RandomId();
-  event.time = IsoTime(std::chrono::system_clock::now());
+  const auto now = std::chrono::system_clock::now();
+  event.time = IsoTime(now);
+  event.expires = IsoTime(now + std::chrono::days(settings_.keep_days));
   event.door = settings_.door;
   const Message message(event, event.granted() ? cause_ : Clock::now());
   if (event.granted() && Clock::now() >= message.deadline) {
@@ -48,7 +52,11 @@ Event Station::Decide(Event event) {
     event.detail = "too_late";
     return Decide(std::move(event));
   }
-  store_->events().Add(event, std::chrono::days(settings_.keep_days));
+  if (standby_ != nullptr) {
+    standby_->Add(event);
+  } else {
+    store_->events().Add(event);
+  }
   outputs_.Send(message);
   observer_.decision(event);
   return event;
@@ -68,7 +76,18 @@ void Station::Guard(const std::function<void()>& work) {
   } catch (const std::exception& failure) {
     door_.Forget();
     Report(failure);
+    if (Error::From(failure).code() == ErrorCode::kGalleryUnreachable) RefuseOffline();
   }
+}
+
+// A face that stays in view would else be refused at every look.
+void Station::RefuseOffline() {
+  if (standby_ == nullptr || Clock::now() < next_offline_refusal_) return;
+  next_offline_refusal_ = Clock::now() + 5s;
+  const auto refused = Attempt([&] {
+    return Decide({.mode = settings_.mode, .reason = Reason::kNotAllowed, .detail = "offline"});
+  });
+  if (!refused) Report(refused.error());
 }
 
 // A remote door goes on, for badges and openings.
@@ -84,6 +103,7 @@ void Station::EndRecording() {
 void Station::TakeRequests() {
   for (const auto& [number, arrived] : remote_.inbox().Take()) {
     cause_ = arrived;
+    next_offline_refusal_ = {};
     Guard([&] { door_.Present(number, live_ ? LiveSeconds(arrived) - epoch_ : now_); });
   }
   for (Remote::Opening& opening : remote_.TakeOpenings()) {
@@ -128,12 +148,20 @@ bool Station::Step() {
          settings_.badges == BadgeInput::kMqtt;
 }
 
+void Station::Tend() {
+  if (standby_ != nullptr) {
+    const std::string trouble = standby_->Trouble();
+    if (std::exchange(trouble_, trouble) != trouble)
+      observer_.note(trouble.empty() ? "the database is back." : trouble);
+  } else if (Clock::now() >= next_expiry_) {
+    next_expiry_ = Clock::now() + 10min;
+    Guard([&] { store_->events().Expire(); });
+  }
+}
+
 void Station::Run(const std::atomic<bool>& stop) {
   do {
-    if (Clock::now() >= next_expiry_) {
-      next_expiry_ = Clock::now() + 10min;
-      Guard([&] { store_->events().Expire(); });
-    }
+    Tend();
   } while (!stop && Step());
   Guard([&] { door_.Finish(); });
   if (IsLive(settings_.camera))

@@ -23,18 +23,22 @@ class Station {
  private:
   // False at the end of the input.
   bool Step();
+  // Expires events, or tells how the standby fares, which does that itself.
+  void Tend();
   void EndRecording();
   // Badges, and openings by hand.
   void TakeRequests();
   Event Decide(Event event);
   // After an error nothing opens, and the door starts afresh.
   void Guard(const std::function<void()>& work);
+  void RefuseOffline();
   void Report(const std::exception& failure);
 
   Remote& remote_;
   const DoorSettings& settings_;
   const GateObserver observer_;
   bool live_;
+  Standby* standby_;
   std::unique_ptr<Store> store_;
   Throttle own_badges_{Throttle::kForBadges};
   Door door_;
@@ -46,8 +50,10 @@ class Station {
   double epoch_ = 0;         // The live clock's lead on the door's, once its recording has ended.
   Clock::time_point cause_;  // When the frame or badge at hand arrived.
   Clock::time_point next_expiry_;
+  Clock::time_point next_offline_refusal_;
   std::int64_t frames_ = 0;
   std::int64_t frames_seen_ = 0;
+  std::string trouble_;
   std::string last_failure_;
   Clock::time_point last_failed_;
 };

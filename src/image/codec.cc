@@ -100,7 +100,10 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
     throw Error(ErrorCode::kUnreadableImage,
                 std::format("'{}' is empty. Copy or save the photo again.", name_));
   }
-  std::optional<cv::Size2l> size = BmpSize(*bytes_);
+  const std::int64_t width = photo.pixel_width();
+  decoded_ = width > 0;
+  std::optional<cv::Size2l> size =
+      decoded_ ? cv::Size2l(width, std::ssize(*bytes_) / (3 * width)) : BmpSize(*bytes_);
   if (!size) {
     const char* loader = vips_foreign_find_load_source(
         vips::VSource::new_from_memory(bytes_->data(), bytes_->size()).get_source());
@@ -132,6 +135,7 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
 }
 
 Raster EncodedImage::Decode(int shrink) const {
+  if (decoded_) return {cv::Mat(size_, CV_8UC3, const_cast<char*>(bytes_->data())).clone()};
   Raster raster;
   if (loader_.starts_with("VipsForeignLoadJpeg")) {
     raster.shrink = std::min(shrink, kMostJpegShrink);

@@ -40,6 +40,7 @@ class EncodedImage {
   std::string loader_;  // libvips's name for the format; empty for BMP.
   int orientation_ = 1;
   bool animated_ = false;
+  bool decoded_ = false;  // The bytes are pixels.
   cv::Size size_;
 };
 

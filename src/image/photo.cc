@@ -17,6 +17,17 @@ Photo Photo::FromBytes(std::string bytes, std::string name) {
   return photo;
 }
 
+Photo Photo::FromPixels(std::string rgb, int width, int height, std::string name) {
+  if (width < 1 || height < 1 || rgb.size() != std::size_t{3} * width * height) {
+    throw Error(ErrorCode::kInvalidArgument,
+                std::format("{} bytes are not an image of {} x {}. Give three for each pixel.",
+                            rgb.size(), width, height));
+  }
+  Photo photo = FromBytes(std::move(rgb), std::move(name));
+  photo.pixel_width_ = width;
+  return photo;
+}
+
 Photo Photo::WithFace(int number) const {
   if (number < 0) {
     throw Error(ErrorCode::kInvalidArgument,
@@ -44,7 +55,7 @@ std::shared_ptr<const std::string> Photo::Read() const {
     return std::make_shared<const std::string>(
         ReadFile(name_, ErrorCode::kUnreadableImage, kMostBytes, ErrorCode::kImageTooLarge));
   }
-  if (bytes_->size() > kMostBytes) {
+  if (pixel_width_ == 0 && bytes_->size() > kMostBytes) {
     throw Error(ErrorCode::kImageTooLarge,
                 std::format("'{}' is over the limit of {} MB. Use a smaller file.", name_,
                             kMostBytes / 1'000'000));

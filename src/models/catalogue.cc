@@ -62,8 +62,6 @@ std::string Produce(const Source& source, const std::string& from) {
 
 }  // namespace
 
-fs::path ProgramDataFolder() { return LIKENESS_DATA_FOLDER; }
-
 fs::path CatalogueFolder() { return ProgramDataFolder() / "catalogue"; }
 
 Pack InstallFromCatalogue(const std::string& name, const fs::path& folder, const std::string& from,

@@ -3,13 +3,11 @@
 #include <filesystem>
 #include <string>
 
+#include "core/files.h"
 #include "likeness/parallel.h"
 #include "models/pack.h"
 
 namespace likeness {
-
-// The files that come with the program: catalogue/, builtin/ and models/.
-[[nodiscard]] std::filesystem::path ProgramDataFolder();
 
 // A folder for each published pack: its manifest and scoring, and where its weights come from.
 [[nodiscard]] std::filesystem::path CatalogueFolder();

@@ -104,18 +104,23 @@ std::vector<ModelInfo> ModelLibrary::List() const {
     if (!read) info.problem = read.error().what();
     packs.push_back(std::move(info));
   }
-  if (const fs::path workshops = folders_.front() / kWorkshops; fs::exists(workshops)) {
-    for (const fs::path& workshop : fs::directory_iterator(workshops)) {
-      const std::string name = workshop.filename();
-      if (names.contains(name)) continue;
-      packs.push_back({.name = name,
-                       .summary = "in training",
-                       .problem = std::format("its training is unfinished. Repeat the command with "
-                                              "--resume, or run `likeness models remove {}`.",
-                                              name)});
-    }
+  for (const std::string& name : Unfinished()) {
+    if (names.contains(name)) continue;
+    packs.push_back({.name = name,
+                     .summary = "in training",
+                     .problem = std::format("its training is unfinished. Repeat the command with "
+                                            "--resume, or run `likeness models remove {}`.",
+                                            name)});
   }
   return packs;
+}
+
+std::vector<std::string> ModelLibrary::Unfinished() const {
+  std::vector<std::string> names;
+  std::error_code none;
+  for (const fs::path& workshop : fs::directory_iterator(folders_.front() / kWorkshops, none))
+    names.push_back(workshop.filename());
+  return names;
 }
 
 bool ModelLibrary::IsPublished(const std::string& name) { return IsPack(CatalogueFolder() / name); }

@@ -1,10 +1,9 @@
 // An evaluation as one HTML page.
 
-#include <glib.h>
-
 #include <format>
 #include <span>
 
+#include "core/digest.h"
 #include "core/files.h"
 #include "core/phrases.h"
 #include "engine/analyzer.h"
@@ -63,10 +62,8 @@ class Cards {
     const Box& box = evaluation_.boxes.at(item);
     Picture picture(dataset_.items.at(item).photo);
     picture.Resolve(128 / Extent(box));
-    const std::string jpeg = CropFace(picture, box);
-    g_autofree const char* text =
-        g_base64_encode(reinterpret_cast<const guchar*>(jpeg.data()), jpeg.size());
-    return std::format(R"(<img alt="" src="data:image/jpeg;base64,{}">)", text);
+    return std::format(R"(<img alt="" src="data:image/jpeg;base64,{}">)",
+                       ToBase64(CropFace(picture, box)));
   }
 
   // With no picture for a ready embedding, or for a photo that has gone since.

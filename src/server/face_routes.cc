@@ -1,9 +1,8 @@
 // What a photo shows. None of these opens a door.
 
-#include <glib.h>
-
 #include <array>
 
+#include "core/digest.h"
 #include "core/names.h"
 #include "server/route.h"
 #include "video/source.h"
@@ -26,10 +25,7 @@ http::Reply Inspect(const Call& call, const InspectOptions& options) {
     object["flaw"] = TextOrNull(ToString(flaw));
     object.update(ToJson(liveness));
     if (liveness && !liveness->live && !call.admin()) HideScores(object);
-    if (crop.empty()) continue;
-    g_autofree const char* text =
-        g_base64_encode(reinterpret_cast<const guchar*>(crop.data()), crop.size());
-    object["crop"] = text;
+    if (!crop.empty()) object["crop"] = ToBase64(crop);
   }
   return JsonReply({{"width", found.width}, {"height", found.height}, {"faces", faces}});
 }

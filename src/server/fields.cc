@@ -50,7 +50,7 @@ std::string ScalarText(const std::string& name, const nlohmann::json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-std::string FromBase64(const std::string& name, std::string text) {
+std::string DecodedPhoto(const std::string& name, std::string text) {
   if (text.starts_with("data:")) text.erase(0, text.find(',') + 1);
   if (text.contains(':') || text.contains('.'))
     RefuseField(name, "is not base64. Send the photo itself; the server opens no address or path.");
@@ -164,7 +164,7 @@ std::vector<Photo> Fields::Photos(const std::string& name, const std::string& fa
   }
   if (const nlohmann::json* given = InJson(name)) {
     // A plain value counts as a list of itself.
-    for (const nlohmann::json& item : *given) add(FromBase64(name, ScalarText(name, item)), name);
+    for (const nlohmann::json& item : *given) add(DecodedPhoto(name, ScalarText(name, item)), name);
   }
   if (photos.empty())
     RefuseField(name,

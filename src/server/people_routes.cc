@@ -79,7 +79,9 @@ http::Reply RemovePerson(const Call& call) {
 }
 
 http::Reply SampleCrop(const Call& call) {
-  return {200, "image/jpeg", call.gallery().FindSample(call.target).sample.crop};
+  std::string crop = call.gallery().FindSample(call.target).sample.crop;
+  if (crop.empty()) throw Error(ErrorCode::kNotFound, "no picture is kept of this sample.");
+  return {200, "image/jpeg", std::move(crop)};
 }
 
 http::Reply RemoveSample(const Call& call) {

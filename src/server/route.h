@@ -41,7 +41,9 @@ struct Call {
   [[nodiscard]] bool admin() const { return key.role == Role::kAdmin; }
   [[nodiscard]] Engine& engine() const { return service.engine; }
   // A connection of its own.
-  [[nodiscard]] Gallery gallery() const { return Gallery(engine().options().gallery); }
+  [[nodiscard]] Gallery gallery() const {
+    return Gallery(engine().options().gallery, engine().options().key);
+  }
 };
 
 struct Route {

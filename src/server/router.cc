@@ -65,6 +65,7 @@ int StatusOf(ErrorCode code) {
       return 429;
     case kOverloaded:
     case kGalleryBusy:
+    case kGalleryUnreachable:
       return 503;
     default:
       return 500;
@@ -192,7 +193,7 @@ http::Reply Router::Fail(const http::Request& request, const std::exception& fai
   const Error cause = Error::From(failure);
   const int status = StatusOf(cause.code());
   // These name the server's files.
-  const bool own_fault = status == 500 || cause.code() == ErrorCode::kGalleryBusy;
+  const bool own_fault = status >= 500 && cause.code() != ErrorCode::kOverloaded;
   if (own_fault) note_(cause.what());
   const Error error(cause.code(), own_fault ? "the server could not do this. Its log says why."
                                             : InApiTerms(cause.what()));

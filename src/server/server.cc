@@ -76,7 +76,11 @@ Server::Server(Engine& engine, ServerOptions options, Note note)
     : state_(std::make_unique<State>(engine, std::move(options), std::move(note))) {
   State& state = *state_;
   std::ignore = engine.parts().judge.rule();
-  engine.parts().enroller.Transact([](Store&) {});
+  try {
+    engine.parts().enroller.Transact([](Store&) {});
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kGalleryUnreachable) throw;  // Its doors may have a standby.
+  }
   state.gate = std::make_unique<Gate>(
       engine, state.service.options.doors,
       GateObserver{.decision = [&](const Event& event) { state.Count(event); },
@@ -103,7 +107,10 @@ std::string Server::address() const {
 std::optional<std::string> Server::InviteOwner() const {
   const Keys& keys = state_->service.keys;
   std::string name = "owner";
-  for (const Key& key : keys.List()) {  // In order of name.
+  const Outcome<std::vector<Key>> listed = Attempt([&] { return keys.List(); });
+  if (!listed && listed.error().code() == ErrorCode::kGalleryUnreachable) return std::nullopt;
+  if (!listed) throw listed.error();
+  for (const Key& key : *listed) {  // In order of name.
     if (key.kind == KeyKind::kLink) continue;
     if (key.role == Role::kAdmin) return std::nullopt;
     if (key.name == name) name += '+';

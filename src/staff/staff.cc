@@ -133,17 +133,14 @@ void EnrollStaff(Engine& engine, const std::filesystem::path& list, const StaffO
   const StaffList staff = ReadStaffList(list);
   const Engine::Parts& parts = engine.parts();
   std::ignore = parts.judge.rule();
-  const GalleryModel model = ToGalleryModel(engine.model());
-  const auto& [file, threads] = std::tie(engine.options().gallery, engine.options().threads);
+  const GalleryPlace place = engine.options().place();
+  const int threads = engine.options().threads;
 
   // A dry run is a real run on a copy, so it meets the same conflicts between rows.
-  std::shared_ptr<Store> copy;
-  if (options.dry_run) {
-    copy = CopyStore(file, model);
-    copy->Use(model);
-  }
-  Roster roster(file, parts.judge, copy);
-  Enroller enroller(file, parts.analyzer, parts.judge, roster, threads, copy);
+  const std::shared_ptr<Store> copy =
+      options.dry_run ? CopyStore(place, ToGalleryModel(engine.model())) : nullptr;
+  Roster roster(place, parts.judge, copy);
+  Enroller enroller(place, parts.analyzer, parts.judge, roster, threads, copy);
   StaffImport import(staff, options, roster, enroller);
   if (options.sync) import.SuspendLeavers(report);
 

@@ -143,6 +143,8 @@ bool Listens(int port) {
   return result == 0;
 }
 
+std::string Program() { return LIKENESS_PROGRAM; }
+
 std::string Tool(const std::string& path) { return fs::path(LIKENESS_TOOLS) / path; }
 
 GSubprocess* WithProgram::Start(const Words& arguments, int terminal) const {

@@ -55,6 +55,7 @@ class Background {
 [[nodiscard]] int FreePort();
 [[nodiscard]] bool Listens(int port);
 
+[[nodiscard]] std::string Program();
 // A program of the build's environment, such as "bin/ffmpeg".
 [[nodiscard]] std::string Tool(const std::string& path);
 

@@ -17,7 +17,7 @@ std::vector<std::span<float>> Student::Values() {
 
 Torch& Torch::Load() {
   static Torch* const kLoaded = [] {
-    const auto start = LoadFunction(LIKENESS_TORCH_MODULE, "LikenessStartTorch");
+    const auto start = LoadFunction("torch", "LikenessStartTorch");
     if (start) return reinterpret_cast<Torch* (*)()>(*start)();
     throw Error(ErrorCode::kTrainingUnavailable,
                 std::format("training needs LibTorch, which is installed apart. Run `make trainer` "

@@ -11,7 +11,7 @@ namespace likeness {
 Ffmpeg& Ffmpeg::Load() {
   static Ffmpeg* const kLoaded = [] {
     StartImageLibraries();
-    const auto start = LoadFunction(LIKENESS_FFMPEG_MODULE, "LikenessStartFfmpeg");
+    const auto start = LoadFunction("ffmpeg", "LikenessStartFfmpeg");
     if (start) return reinterpret_cast<Ffmpeg* (*)()>(*start)();
     throw Error(ErrorCode::kInternal,
                 std::format("cannot load the video module: {}. Build or install Likeness again.",

@@ -1,11 +1,12 @@
 // gallery check.
 
+#include "likeness/checkup.h"
+
 #include <cmath>
 #include <format>
 
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "likeness/checkup.h"
 #include "report/tables.h"
 
 namespace likeness::cli {
