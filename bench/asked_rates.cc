@@ -57,7 +57,7 @@ class Splitter {
 
     const ModelInfo& model = judge_.model();
     const std::shared_ptr<Store> store =
-        CopyStore(model.folder / "none", {model.name, model.digest, model.dimensions});
+        BlankStore({model.name, model.digest, model.dimensions});
     Roster roster(std::filesystem::path(), judge_, store);
     Faces enrolled;
     std::vector<Outcomes> outcomes;

@@ -39,6 +39,8 @@ struct EngineOptions {
   // For doors on PostgreSQL. If it is set, the engine keeps a copy of the gallery on this machine,
   // and decides from that for so long after it last heard from the database.
   std::optional<double> offline_minutes;
+  // With no `gallery`: the engine has an empty one of its own, which goes with it.
+  bool in_memory = false;
 
   [[nodiscard]] GalleryPlace place() const { return {gallery, key}; }
 
@@ -127,6 +129,8 @@ struct Identification {
   std::optional<float> score;
   Threshold threshold;
   std::optional<Liveness> liveness;
+  // For kAmbiguous: the two who are too close to tell apart.
+  std::vector<Person> alike;
 };
 
 struct EnrollOptions {

@@ -20,8 +20,8 @@ class Photo {
   // The contents of an image file. `name` stands for it in messages.
   [[nodiscard]] static Photo FromBytes(std::string bytes, std::string name = "photo");
 
-  // Upright 8-bit RGB, row by row. Throws kInvalidArgument unless there are so many.
-  [[nodiscard]] static Photo FromPixels(std::string rgb, int width, int height,
+  // Upright 8-bit grey, RGB or RGBA, row by row. Throws kInvalidArgument unless there are so many.
+  [[nodiscard]] static Photo FromPixels(std::string pixels, int width, int height,
                                         std::string name = "photo");
 
   // The same photo, of which verification and enrolment take this face and not the main one. Faces
@@ -37,8 +37,8 @@ class Photo {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int face() const { return face_; }
   [[nodiscard]] int most_megapixels() const { return most_megapixels_; }
-  // 0 unless it is from pixels.
-  [[nodiscard]] int pixel_width() const { return pixel_width_; }
+  // Width and height; zeros unless it is from pixels.
+  [[nodiscard]] std::pair<int, int> pixel_size() const { return pixel_size_; }
 
   // The encoded image, or the pixels. Throws kUnreadableImage, or kImageTooLarge past 100 MB.
   [[nodiscard]] std::shared_ptr<const std::string> Read() const;
@@ -47,7 +47,7 @@ class Photo {
   std::string name_;
   std::shared_ptr<const std::string> bytes_;
   int face_ = 0;
-  int pixel_width_ = 0;
+  std::pair<int, int> pixel_size_;
   int most_megapixels_ = 250;
 };
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "likeness/dataset.h"
 #include "likeness/engine.h"
 
 // What is done to a whole gallery; docs/backup.md explains each call. Others may use the gallery
@@ -65,6 +66,11 @@ Transfer ExportGallery(const GalleryPlace& gallery, const std::filesystem::path&
 // Adds all that an export holds, and makes the gallery if there is none. Throws kInvalidData,
 // naming the line.
 Transfer ImportGallery(const std::filesystem::path& file, const GalleryPlace& gallery);
+
+// Enrols each person of `encodings`, whose embeddings are those of the face_recognition package, as
+// Engine::EnrollMany does. The engine needs the `dlib` pack. Throws kInvalidData for other values.
+void ImportEncodings(Engine& engine, const Dataset& encodings, const EnrollOptions& options,
+                     const std::function<void(const EnrollReport&)>& report);
 
 // Encrypts a gallery under `key`, or moves an encrypted one to it. If that names a file that does
 // not exist, it is made, with a new key.

@@ -36,6 +36,7 @@ struct Arguments {
   bool main_face = false;
   bool liveness = false;
   std::string output_folder;
+  std::optional<std::string> known;
 
   std::optional<std::string> camera;
   std::optional<std::string> staff_list;

@@ -4,6 +4,7 @@
 #include <format>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "cli/commands.h"
@@ -65,34 +66,63 @@ std::vector<fs::path> NameCopies(const std::vector<fs::path>& photos, const fs::
   return copies;
 }
 
+// As with face_recognition, a poor photo is taken, and one person may be there under two names.
+Engine EngineThatKnows(const std::string& folder, const Arguments& arguments, Console& console, int& status) {
+  const std::vector<PersonPhotos> people = ListPeoplePhotos(folder);
+  EngineOptions options = arguments.engine;
+  options.gallery.clear();
+  options.in_memory = true;
+  Engine engine = OpenEngine({.engine = options}, Needs::kPhotosOnly, console);
+  std::size_t done = 0;
+  engine.EnrollMany(people, {.force = true}, [&](const EnrollReport& report) {
+    for (const auto& [photo, error] : report.refusals) {
+      const bool unclear = error.code() == ErrorCode::kAmbiguousFace;
+      console.Note("left out: " + (unclear ? std::format("'{}' shows several faces. Crop it to one.", photo.string()) : error.what()));
+      if (!unclear && error.code() != ErrorCode::kNoFace) status = kFailed;
+    }
+    console.ShowProgress(++done, people.size());
+  });
+  return engine;
+}
+
 }  // namespace
 
 int RunIdentify(const Arguments& arguments, Console& console) {
   const std::vector<fs::path> photos = ListAll(arguments);
-  const Engine engine = OpenEngine(arguments, Needs::kGallery, console);
+  int status = kDone;
+  const Engine engine = arguments.known ? EngineThatKnows(*arguments.known, arguments, console, status)
+                                        : OpenEngine(arguments, Needs::kGallery, console);
   const DecisionOptions options = {arguments.liveness};
   engine.PrepareToIdentify(options);
   std::vector<fs::path> copies;
   if (!arguments.output_folder.empty()) copies = NameCopies(photos, arguments.output_folder);
   // A folder stands for its photos, so only a file that is named is taken as a video.
   const std::set<fs::path> named(arguments.photos.begin(), arguments.photos.end());
-  return RunBatch(engine, photos, console, [&](std::size_t i) {
+  const auto identify = [&](std::size_t i) {
+    std::vector<Identification> results;
+    Findings found;
     if (named.contains(photos[i]) && IsVideo(photos[i])) {
       VideoOptions video = {.liveness = arguments.liveness, .main_face = arguments.main_face};
       if (!copies.empty()) video.annotate = fs::path(copies[i]).replace_extension("mp4");
-      return OfVideo(photos[i], IdentifyVideo(engine, photos[i], video,
-                                              photos.size() == 1 ? console.progress() : nullptr));
+      const std::vector<TrackReport> tracks = IdentifyVideo(engine, photos[i], video, photos.size() == 1 ? console.progress() : nullptr);
+      results.append_range(tracks | std::views::transform(&TrackReport::result));
+      found = OfVideo(photos[i], tracks);
+    } else {
+      const Photo photo = Photo(photos[i]).Loaded();
+      results = engine.Identify(photo, Scope(arguments), options);
+      std::vector<FaceReport> reports;
+      std::vector<Annotation> annotations;
+      for (const Identification& result : results) {
+        reports.push_back(Report(result));
+        annotations.push_back({result.face.box, Label(result), result.person.has_value()});
+      }
+      if (!copies.empty()) SaveAnnotated(photo, annotations, copies[i]);
+      found = OfPhoto(photos[i], std::move(reports));
     }
-    const Photo photo = Photo(photos[i]).Loaded();
-    std::vector<FaceReport> reports;
-    std::vector<Annotation> annotations;
-    for (const Identification& result : engine.Identify(photo, Scope(arguments), options)) {
-      reports.push_back(Report(result));
-      annotations.push_back({result.face.box, Label(result), result.person.has_value()});
-    }
-    if (!copies.empty()) SaveAnnotated(photo, annotations, copies[i]);
-    return OfPhoto(photos[i], std::move(reports));
-  });
+    if (arguments.csv) found.lines = CsvLines(photos[i], results, arguments.known.has_value());
+    return found;
+  };
+  return std::max(status, RunBatch(engine, photos, console, identify));
 }
 
 int RunDetect(const Arguments& arguments, Console& console) {

@@ -9,6 +9,10 @@ int RunVerify(const Arguments& arguments, Console& console);
 int RunEnroll(const Arguments& arguments, Console& console);
 int RunEnrollStaff(const std::string& list, const Arguments& arguments, Console& console);
 
+int RunImportEncodings(const Arguments& arguments, Console& console);
+
+int RunDoctor(const Arguments& arguments, Console& console);
+
 int RunGate(const Arguments& arguments, Console& console);
 int RunEvents(const Arguments& arguments, Console& console);
 int RunAudit(const Arguments& arguments, Console& console);

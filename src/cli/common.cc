@@ -38,7 +38,7 @@ Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console) {
   return engine;
 }
 
-Engine OpenEngine(const Arguments& arguments, EngineOptions file, Console& console) {
+EngineOptions Overridden(EngineOptions file, const Arguments& arguments) {
   const EngineOptions& given = arguments.engine;
   if (!given.gallery.empty()) file.gallery = given.gallery;
   if (!given.model.empty()) file.model = given.model;
@@ -48,7 +48,8 @@ Engine OpenEngine(const Arguments& arguments, EngineOptions file, Console& conso
   if (given.false_accept_rate) file.false_accept_rate = given.false_accept_rate;
   if (const char* models = g_getenv("LIKENESS_MODELS"); models != nullptr && *models != '\0')
     file.models_folder = models;
-  return OpenEngine({.engine = file}, Needs::kGallery, console);
+  file.gallery = PlaceOf({.engine = file}).address;
+  return file;
 }
 
 std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,

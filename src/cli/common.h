@@ -20,7 +20,7 @@ enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 [[nodiscard]] Engine OpenEngine(const Arguments& arguments, Needs needs, Console& console);
 
 // For doors. The command line and the variables come before `file`, a config file's options.
-[[nodiscard]] Engine OpenEngine(const Arguments& arguments, EngineOptions file, Console& console);
+[[nodiscard]] EngineOptions Overridden(EngineOptions file, const Arguments& arguments);
 
 // Writes folder/id.jpg for its owner alone, and returns that path.
 [[nodiscard]] std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,

@@ -1,10 +1,13 @@
 // verify and enroll: the commands that take one face from each photo.
 
 #include <format>
+#include <ranges>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/faces.h"
+#include "likeness/upkeep.h"
 
 namespace likeness::cli {
 namespace {
@@ -64,8 +67,10 @@ void PrintEnrollment(const Enrollment& enrollment, Console& console) {
                          Count(enrollment.added, "photo"), person.samples)});
 }
 
-int EnrollFolder(const std::string& folder, const Arguments& arguments, Console& console) {
-  const std::vector<PersonPhotos> people = ListPeoplePhotos(folder);
+using EnrollObserver = std::function<void(const EnrollReport&)>;
+
+// Prints what `enroll` makes of each of so many people.
+int EnrollEach(std::size_t people, Console& console, const std::function<void(const EnrollObserver&)>& enroll) {
   std::size_t done = 0;
   std::size_t enrolled = 0;
   std::size_t refused = 0;
@@ -78,11 +83,11 @@ int EnrollFolder(const std::string& folder, const Arguments& arguments, Console&
       PrintEnrollment(*outcome.enrollment, console);
       ++enrolled;
     }
-    console.ShowProgress(++done, people.size());
+    console.ShowProgress(++done, people);
   };
-  OpenEngine(arguments, Needs::kGallery, console).EnrollMany(people, {arguments.force}, report);
+  enroll(report);
   console.Note(std::format("enrolled {} of {}; refused {}.", Count(enrolled, ""),
-                           Count(people.size(), "person", "people"), Count(refused, "photo")));
+                           Count(people, "person", "people"), Count(refused, "photo")));
   return refused == 0 ? kDone : kFailed;
 }
 
@@ -112,8 +117,21 @@ int RunVerify(const Arguments& arguments, Console& console) {
                            engine, {Json::object()}, console);
 }
 
+int RunImportEncodings(const Arguments& arguments, Console& console) {
+  const Dataset encodings = ReadDataset(arguments.file, arguments.dataset);
+  EngineOptions options = arguments.engine;
+  if (options.model.empty()) options.model = "dlib";
+  Engine engine = OpenEngine({.engine = options}, Needs::kGallery, console);
+  const std::set names(std::from_range, encodings.items | std::views::transform(&Dataset::Item::person));
+  return EnrollEach(names.size(), console, [&](const EnrollObserver& report) { ImportEncodings(engine, encodings, {arguments.force}, report); });
+}
+
 int RunEnroll(const Arguments& arguments, Console& console) {
-  if (arguments.from) return EnrollFolder(*arguments.from, arguments, console);
+  if (arguments.from) {
+    const std::vector<PersonPhotos> people = ListPeoplePhotos(*arguments.from);
+    Engine engine = OpenEngine(arguments, Needs::kGallery, console);
+    return EnrollEach(people.size(), console, [&](const EnrollObserver& report) { engine.EnrollMany(people, {arguments.force}, report); });
+  }
   if (arguments.staff_list) return RunEnrollStaff(*arguments.staff_list, arguments, console);
   std::vector<Photo> photos;
   for (const std::string& path : arguments.photos) {

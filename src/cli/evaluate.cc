@@ -7,7 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "cli/evaluation_json.h"
+#include "report/json.h"
 #include "report/tables.h"
 
 namespace likeness::cli {

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "cli/common.h"
+#include "core/csv.h"
 
 namespace likeness::cli {
 
@@ -34,6 +35,20 @@ FaceReport Report(const Identification& result) {
     text += "; nobody is enrolled";
   }
   return {ToJson(result), text + Remark(result.liveness)};
+}
+
+Lines CsvLines(const std::string& photo, const std::vector<Identification>& results, bool alike) {
+  Lines lines;
+  const auto add = [&](const std::string& name) { lines.push_back(CsvCell(photo) + ',' + CsvCell(name)); };
+  for (const Identification& result : results) {
+    if (alike && !result.alike.empty()) {
+      for (const Person& person : result.alike) add(person.name);
+    } else {
+      add(result.person ? result.person->name : "unknown_person");
+    }
+  }
+  if (results.empty()) add("no_persons_found");
+  return lines;
 }
 
 Findings OfPhoto(const std::string& photo, std::vector<FaceReport> faces) {

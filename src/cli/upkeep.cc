@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "core/pattern.h"
 
 namespace likeness::cli {
 namespace {
@@ -72,6 +73,7 @@ int RunExport(const Arguments& arguments, Console& console) {
 }
 
 int RunGalleryImport(const Arguments& arguments, Console& console) {
+  if (!Match(R"(.*\.(npy|npz|csv))", arguments.file).empty()) return RunImportEncodings(arguments, console);
   const Transfer done =
       ImportGallery(arguments.file == "-" ? "/dev/stdin" : arguments.file, PlaceOf(arguments));
   Json object = TransferJson(done);

@@ -213,7 +213,8 @@ Identification Engine::Identify(const EmbeddedFace& face) const {
           .reason = reason,
           .score = found.score,
           .threshold = found.threshold,
-          .liveness = face.liveness};
+          .liveness = face.liveness,
+          .alike = reason == Reason::kAmbiguous ? found.alike : std::vector<Person>()};
 }
 
 Enrollment Engine::Enroll(const std::string& name, const std::vector<Photo>& photos,

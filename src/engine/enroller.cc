@@ -192,6 +192,17 @@ Person Enroller::Merge(const std::string& from, const std::string& into) {
   return kept;
 }
 
+void Enroller::CommitPerson(std::vector<Entry> entries, bool force, EnrollReport& report) {
+  std::vector<std::string> photos(entries.size());
+  std::ranges::transform(entries, photos.begin(), &Entry::photo);
+  try {
+    report.enrollment = Commit(Named(CanonicalName(report.name)), std::move(entries), force);
+  } catch (const Error& conflict) {
+    RethrowIfFatal(conflict);
+    for (const std::string& refused : photos) report.refusals.push_back({refused, conflict});
+  }
+}
+
 void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,
                           const std::function<void(const EnrollReport&)>& report) {
   std::ignore = judge_.rule();
@@ -206,30 +217,18 @@ void Enroller::EnrollMany(std::span<const PersonPhotos> people, bool force,
 
   EnrollReport current;
   std::vector<Entry> entries;
-  const auto refuse = [&](const std::filesystem::path& photo, const Error& error) {
-    RethrowIfFatal(error);
-    current.refusals.push_back({photo, error});
-  };
   const auto gather = [&](std::size_t i, Outcome<Entry> prepared) {
     const auto [person, photo] = jobs[i];
     if (prepared) {
       entries.push_back(std::move(*prepared));
     } else {
-      refuse(*photo, prepared.error());
+      RethrowIfFatal(prepared.error());
+      current.refusals.push_back({*photo, prepared.error()});
     }
     if (photo != &person->photos.back()) return;
 
     current.name = person->name;
-    if (!entries.empty()) {
-      std::vector<std::string> photos(entries.size());
-      std::ranges::transform(entries, photos.begin(), &Entry::photo);
-      try {
-        current.enrollment =
-            Commit(Named(CanonicalName(person->name)), std::exchange(entries, {}), force);
-      } catch (const Error& conflict) {
-        for (const std::string& refused : photos) refuse(refused, conflict);
-      }
-    }
+    if (!entries.empty()) CommitPerson(std::exchange(entries, {}), force, current);
     report(std::exchange(current, {}));
   };
   ParallelMap(jobs.size(), threads_, prepare, gather);

@@ -41,6 +41,8 @@ class Enroller {
   // `subject` finds or adds the person, inside the transaction.
   using Subject = std::function<Person(Store&)>;
   Enrollment Commit(const Subject& subject, std::vector<Entry> entries, bool force);
+  // The same for the person that `report` names, which takes the outcome.
+  void CommitPerson(std::vector<Entry> entries, bool force, EnrollReport& report);
 
   // Makes the gallery if there is none.
   void Transact(const std::function<void(Store&)>& change);

@@ -17,16 +17,16 @@ struct Engine::Parts {
         fallback(is_fallback),
         judge(pack),
         analyzer(pack, options.threads),
-        roster(options.place(), judge,
-               standby ? standby->OpenReader(ToGalleryModel(judge.model())) : nullptr,
-               options.neighbours),
-        enroller(options.place(), analyzer, judge, roster, options.threads) {}
+        memory(options.in_memory && options.gallery.empty() ? BlankStore(ToGalleryModel(judge.model())) : nullptr),
+        roster(options.place(), judge, standby ? standby->OpenReader(ToGalleryModel(judge.model())) : memory, options.neighbours),
+        enroller(options.place(), analyzer, judge, roster, options.threads, memory) {}
 
   EngineOptions options;
   std::unique_ptr<Standby> standby;  // Only for doors on PostgreSQL.
   bool fallback;
   Judge judge;
   Analyzer analyzer;
+  std::shared_ptr<Store> memory;
   Roster roster;
   Enroller enroller;
 };

@@ -142,6 +142,9 @@ Finding Roster::Identify(const Rows& features, std::optional<double> rate) {
   const bool close = runner_up && passes(*runner_up) && runner_up->votes == best->votes &&
                      best->score - runner_up->score < judge_.rule().ClearLead();
   found.reason = close ? Reason::kAmbiguous : Reason::kMatch;
+  if (!close) return found;
+  found.alike = {*found.closest};
+  if (auto other = Look([&](Store& store) { return store.FindById(runner_up->person); })) found.alike.push_back(std::move(*other));
   return found;
 }
 

@@ -32,6 +32,7 @@ struct Finding {
   std::optional<Person> closest;
   std::optional<float> score;  // None in an empty gallery.
   Threshold threshold;
+  std::vector<Person> alike;  // As in Identification.
 };
 
 // Decides against a gallery's people, as they are at the time of each call. Safe on several

@@ -51,8 +51,7 @@ Estimate Accuracy(const std::vector<ScoredPair>& pairs, std::size_t people, int 
   return WithDoubt(Bootstrap(people, threads, measure).front(), static_cast<double>(people));
 }
 
-}  // namespace
-
+// The true pairs of a few photos of each of `members`, who are two or more, and as many false ones.
 void AddPairs(const People& people, const std::vector<std::uint32_t>& members, int fold,
               std::mt19937& random, std::vector<Dataset::Pair>& pairs) {
   for (std::size_t member = 0; member < members.size(); ++member) {
@@ -70,6 +69,20 @@ void AddPairs(const People& people, const std::vector<std::uint32_t>& members, i
       }
     }
   }
+}
+
+}  // namespace
+
+std::vector<LabelledPair> DealToLearn(const People& people, std::mt19937& random) {
+  constexpr std::size_t kMostPairs = 20'000;
+  std::vector<std::uint32_t> members(people.size());
+  std::ranges::iota(members, 0);
+  std::vector<Dataset::Pair> dealt;
+  if (members.size() > 1) AddPairs(people, members, 0, random, dealt);
+  std::ranges::shuffle(dealt, random);
+  std::vector<LabelledPair> pairs;
+  for (const Dataset::Pair& pair : dealt | std::views::take(kMostPairs)) pairs.push_back({pair.a, pair.b, pair.same});
+  return pairs;
 }
 
 std::vector<Dataset::Pair> DealPairs(const People& people) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "evaluate/people.h"
+#include "likeness/metric_learning.h"
 
 namespace likeness {
 
@@ -16,9 +17,9 @@ struct ScoredPair {
   std::uint32_t b = 0;
 };
 
-// The true pairs of a few photos of each of `members`, who are two or more, and as many false ones.
-void AddPairs(const People& people, const std::vector<std::uint32_t>& members, int fold,
-              std::mt19937& random, std::vector<Dataset::Pair>& pairs);
+// The true pairs of a few photos of each person and as many false ones, shuffled, for a learner. More
+// than 20,000 would add little but time.
+[[nodiscard]] std::vector<LabelledPair> DealToLearn(const People& people, std::mt19937& random);
 
 // As many false pairs as true ones, in up to ten folds that share no people where they are enough.
 [[nodiscard]] std::vector<Dataset::Pair> DealPairs(const People& people);

@@ -39,15 +39,19 @@ std::unique_ptr<Store> OpenStore(const GalleryPlace& place, Patience patience) {
   return store;
 }
 
+std::unique_ptr<Store> BlankStore(const GalleryModel& model) {
+  std::unique_ptr<Database> database = OpenInMemory("in memory");
+  LayOut(*database, model, "");
+  return std::make_unique<Store>(std::move(database), GalleryKey(), model);
+}
+
 std::unique_ptr<Store> CopyStore(const GalleryPlace& place, const GalleryModel& model) {
+  if (!StoreExists(place.address)) return BlankStore(model);
+  const std::unique_ptr<Database> original = OpenDatabase(place.address);
   std::unique_ptr<Database> copy = OpenInMemory(place.name());
   LayOut(*copy, model, "");
-  const bool exists = StoreExists(place.address);
-  if (exists) {
-    const std::unique_ptr<Database> original = OpenDatabase(place.address);
-    original->Read([&] { copy->Write([&] { CopyGallery(*original, *copy, Logs::kLeft); }); });
-  }
-  auto store = std::make_unique<Store>(std::move(copy), exists ? place.key : GalleryKey());
+  original->Read([&] { copy->Write([&] { CopyGallery(*original, *copy, Logs::kLeft); }); });
+  auto store = std::make_unique<Store>(std::move(copy), place.key);
   store->Use(model);
   return store;
 }

@@ -151,10 +151,11 @@ class Store {
 [[nodiscard]] std::unique_ptr<Store> OpenStore(const GalleryPlace& place,
                                                Patience patience = kUsualPatience);
 
-// A copy of the gallery in memory, to try changes on; an empty one if there is none. Threads may
-// read it while one of them writes, and then see what is not yet committed.
-[[nodiscard]] std::unique_ptr<Store> CopyStore(const GalleryPlace& place,
-                                               const GalleryModel& model);
+// A gallery in memory. Threads may read it while one of them writes, and then see what is not yet
+// committed.
+[[nodiscard]] std::unique_ptr<Store> BlankStore(const GalleryModel& model);
+// The same with all that a gallery holds, if there is one, to try changes on.
+[[nodiscard]] std::unique_ptr<Store> CopyStore(const GalleryPlace& place, const GalleryModel& model);
 
 // Makes an empty gallery that only its owner can read, unless one is there already.
 void CreateStore(const GalleryPlace& place, const GalleryModel& model);

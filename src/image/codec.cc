@@ -60,6 +60,14 @@ VImage ToRgb(VImage image) {
   return image.format() == VIPS_FORMAT_UCHAR ? image : image.cast(VIPS_FORMAT_UCHAR);
 }
 
+cv::Mat PixelsToRgb(const std::string& pixels, cv::Size size) {
+  const int channels = static_cast<int>(pixels.size() / size.area());
+  char* start = const_cast<char*>(pixels.data());
+  if (channels == 3) return cv::Mat(size, CV_8UC3, start).clone();
+  return ToMat(ToRgb(VImage::new_from_memory(start, pixels.size(), size.width, size.height, channels, VIPS_FORMAT_UCHAR)
+                         .copy(VImage::option()->set("interpretation", channels == 1 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB))));
+}
+
 // The pixels that libvips would give for a flawless RGB or grey JPEG, without the thread and the
 // pipeline that it starts for each photo. Empty for any other, which libvips then judges.
 cv::Mat DecodePlainJpeg(const std::string& bytes, int shrink) {
@@ -100,10 +108,10 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
     throw Error(ErrorCode::kUnreadableImage,
                 std::format("'{}' is empty. Copy or save the photo again.", name_));
   }
-  const std::int64_t width = photo.pixel_width();
+  const auto [width, height] = photo.pixel_size();
   decoded_ = width > 0;
   std::optional<cv::Size2l> size =
-      decoded_ ? cv::Size2l(width, std::ssize(*bytes_) / (3 * width)) : BmpSize(*bytes_);
+      decoded_ ? cv::Size2l(width, height) : BmpSize(*bytes_);
   if (!size) {
     const char* loader = vips_foreign_find_load_source(
         vips::VSource::new_from_memory(bytes_->data(), bytes_->size()).get_source());
@@ -135,7 +143,7 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
 }
 
 Raster EncodedImage::Decode(int shrink) const {
-  if (decoded_) return {cv::Mat(size_, CV_8UC3, const_cast<char*>(bytes_->data())).clone()};
+  if (decoded_) return {PixelsToRgb(*bytes_, size_)};
   Raster raster;
   if (loader_.starts_with("VipsForeignLoadJpeg")) {
     raster.shrink = std::min(shrink, kMostJpegShrink);

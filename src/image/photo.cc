@@ -1,6 +1,7 @@
 #include "likeness/photo.h"
 
 #include <algorithm>
+#include <array>
 #include <format>
 
 #include "core/files.h"
@@ -17,14 +18,15 @@ Photo Photo::FromBytes(std::string bytes, std::string name) {
   return photo;
 }
 
-Photo Photo::FromPixels(std::string rgb, int width, int height, std::string name) {
-  if (width < 1 || height < 1 || rgb.size() != std::size_t{3} * width * height) {
+Photo Photo::FromPixels(std::string pixels, int width, int height, std::string name) {
+  const std::int64_t area = std::int64_t{width} * height;
+  const std::int64_t size = std::ssize(pixels);
+  if (width < 1 || height < 1 || size % area != 0 || !std::ranges::contains(std::array{1, 3, 4}, size / area)) {
     throw Error(ErrorCode::kInvalidArgument,
-                std::format("{} bytes are not an image of {} x {}. Give three for each pixel.",
-                            rgb.size(), width, height));
+                std::format("{} bytes are not an image of {} x {}. Give 1, 3 or 4 for each pixel.", size, width, height));
   }
-  Photo photo = FromBytes(std::move(rgb), std::move(name));
-  photo.pixel_width_ = width;
+  Photo photo = FromBytes(std::move(pixels), std::move(name));
+  photo.pixel_size_ = {width, height};
   return photo;
 }
 
@@ -55,7 +57,7 @@ std::shared_ptr<const std::string> Photo::Read() const {
     return std::make_shared<const std::string>(
         ReadFile(name_, ErrorCode::kUnreadableImage, kMostBytes, ErrorCode::kImageTooLarge));
   }
-  if (pixel_width_ == 0 && bytes_->size() > kMostBytes) {
+  if (pixel_size_.first == 0 && bytes_->size() > kMostBytes) {
     throw Error(ErrorCode::kImageTooLarge,
                 std::format("'{}' is over the limit of {} MB. Use a smaller file.", name_,
                             kMostBytes / 1'000'000));

@@ -21,7 +21,7 @@ Torch& Torch::Load() {
     if (start) return reinterpret_cast<Torch* (*)()>(*start)();
     throw Error(ErrorCode::kTrainingUnavailable,
                 std::format("training needs LibTorch, which is installed apart. Run `make trainer` "
-                            "in the source folder. ({})",
+                            "in a checkout of the source, and use the program that it builds. ({})",
                             start.error()));
   }();
   return *kLoaded;

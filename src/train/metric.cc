@@ -32,8 +32,6 @@ using Eigen::placeholders::all;
 using Pairs = std::vector<LabelledPair>;
 
 constexpr const char* kProjectionFile = "projection.bin";
-// Of those that are dealt from people's photos. More add little but time.
-constexpr std::size_t kMostPairs = 20'000;
 // Of each person, for measuring.
 constexpr std::size_t kMostPhotos = 10;
 
@@ -151,16 +149,8 @@ class MetricTrainer {
     People people;
     for (const Cast::Member& member : part)
       people.items.emplace_back(std::from_range, member.faces);
-    const std::vector members(std::from_range,
-                              std::views::iota(0U, static_cast<std::uint32_t>(part.size())));
     Random random = RandomFor(job_.seed(), Purpose::kLesson);
-    std::vector<Dataset::Pair> dealt;
-    AddPairs(people, members, 0, random, dealt);
-    std::ranges::shuffle(dealt, random);
-    Pairs pairs;
-    for (const Dataset::Pair& pair : dealt | std::views::take(kMostPairs))
-      pairs.push_back({pair.a, pair.b, pair.same});
-    return pairs;
+    return DealToLearn(people, random);
   }
 
   [[nodiscard]] Pairs TrainingPairs(const Cast::Part& training) const {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "cli/console.h"
 #include "likeness/dataset.h"
 #include "likeness/evaluation.h"
+#include "wire/results.h"
 
-namespace likeness::cli {
+namespace likeness {
 
 // docs/evaluate.md lists the fields.
 [[nodiscard]] Json ToJson(const Evaluation& evaluation, const Dataset& dataset);
 
-}  // namespace likeness::cli
+}  // namespace likeness

@@ -1,11 +1,11 @@
-#include "cli/evaluation_json.h"
+#include "report/json.h"
 
 #include <format>
 
-#include "cli/common.h"
+#include "core/phrases.h"
 #include "report/tables.h"
 
-namespace likeness::cli {
+namespace likeness {
 namespace {
 
 // In the fewest digits that read back as the same float, so that it decides the same again.
@@ -162,4 +162,4 @@ Json ToJson(const Evaluation& evaluation, const Dataset& dataset) {
   return object;
 }
 
-}  // namespace likeness::cli
+}  // namespace likeness
