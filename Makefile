@@ -8,12 +8,12 @@ FUZZ_SECONDS ?= 60
 CONDA ?= $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))) \
                      $(MAMBA_EXE) $(CONDA_EXE))
 DEPS := $(CURDIR)/.deps
-CPP_FILES = $(shell find include src bench tools -name '*.h' -o -name '*.cc')
+CPP_FILES = $(shell find include src bench examples python tools -name '*.h' -o -name '*.cc')
 BENCH_DATA = "$(SHARED)/data" $(if $(NUAA),--nuaa "$(NUAA)")
-TIDY_FILES ?= $(filter %.cc,$(CPP_FILES))
+TIDY ?= .
 export PATH := $(DEPS)/build/bin:$(DEPS)/web/bin:$(PATH)
 
-.PHONY: build trainer configure demo serve test lint format accuracy rates bench door-accuracy door-bench server-bench wide-bench training metric metric-speed cluster-bench limits fuzz clean
+.PHONY: build trainer configure demo package serve test lint format accuracy rates bench door-accuracy door-bench server-bench wide-bench training metric metric-speed python-bench cluster-bench limits fuzz clean
 
 build: configure
 	cmake --build --preset $(PRESET)
@@ -28,25 +28,30 @@ configure: .deps/build/ready
 demo: build
 	@sh tools/demo.sh
 
+package: .deps/package/ready
+	.deps/package/bin/rattler-build build --recipe recipe --channel conda-forge --output-dir dist
+
 serve: build
 	@build/bin/likeness models get standard >/dev/null || true
 	build/bin/likeness serve $(OPTIONS)
 
-test: .deps/train/ready node_modules/.package-lock.json configure
+test: .deps/peers/ready .deps/train/ready node_modules/.package-lock.json configure
 	cmake --build --preset $(PRESET) --target all developer_programs
 	ctest --preset $(PRESET) --parallel
 
-lint: .deps/build/ready .deps/train/ready .deps/lint/ready node_modules/.package-lock.json
+lint: .deps/train/ready .deps/lint/ready node_modules/.package-lock.json configure
+	cmake --build --preset $(PRESET) --target python_module
 	cmake --preset lint --log-level=WARNING
 	.deps/lint/bin/clang-format --dry-run --Werror $(CPP_FILES)
 	.deps/lint/bin/ruff format --check
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/mypy
+	.deps/lint/bin/mypy --python-executable python --python-version 3.14 build/python/likeness
 	.deps/lint/bin/shellcheck .ci/run tools/*.sh tools/*/*.sh
 	.deps/web/bin/npx biome ci --error-on-warnings
 	.deps/web/bin/npx tsc
-	echo $(TIDY_FILES) | xargs -n 1 -P "$$(nproc)" .deps/lint/bin/clang-tidy -p build/lint --quiet \
-	  --extra-arg=-isystem$(DEPS)/build/include
+	.deps/lint/bin/run-clang-tidy -clang-tidy-binary .deps/lint/bin/clang-tidy -p build/UnifiedSources -quiet \
+	  -extra-arg=-isystem$(DEPS)/build/include '^(?!.*(/nanobind|/files.cc)).*($(TIDY))'
 
 format: .deps/lint/ready node_modules/.package-lock.json
 	.deps/lint/bin/clang-format -i $(CPP_FILES)
@@ -91,6 +96,10 @@ metric-speed: build .deps/peers/ready
 	cmake --build --preset $(PRESET) --target fit_metric
 	.deps/peers/bin/python bench/metric_speed.py "$(SHARED)/data" --metric-learn "$(METRIC_LEARN)"
 
+python-bench: build
+	cmake --build --preset $(PRESET) --target python_module engine_calls
+	PYTHONPATH=build/python python bench/python_calls.py "$(SHARED)/data"
+
 cluster-bench: build
 	cmake --build --preset $(PRESET) --target large_gallery
 	python bench/cluster.py "$(SHARED)/data" $(OPTIONS)
@@ -110,10 +119,11 @@ node_modules/.package-lock.json: package-lock.json .deps/web/ready
 .deps/build/ready: environment.yml
 .deps/fuzz/ready: environments/fuzz.yml
 .deps/lint/ready: environments/lint.yml
+.deps/package/ready: environments/package.yml
 .deps/peers/ready: environments/peers.yml
 .deps/train/ready: environments/train.yml
 .deps/web/ready: environments/web.yml
-.deps/build/ready .deps/fuzz/ready .deps/lint/ready .deps/peers/ready .deps/train/ready .deps/web/ready:
+.deps/build/ready .deps/fuzz/ready .deps/lint/ready .deps/package/ready .deps/peers/ready .deps/train/ready .deps/web/ready:
 	$(if $(CONDA),,$(error No conda client was found. Install micromamba, mamba or conda))
 	rm -rf $(@D)
 	"$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<

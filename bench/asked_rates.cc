@@ -56,8 +56,7 @@ class Splitter {
     const std::string calibration = Calibration(std::span(people).subspan(unseen));
 
     const ModelInfo& model = judge_.model();
-    const std::shared_ptr<Store> store =
-        BlankStore({model.name, model.digest, model.dimensions});
+    const std::shared_ptr<Store> store = BlankStore({model.name, model.digest, model.dimensions});
     Roster roster(std::filesystem::path(), judge_, store);
     Faces enrolled;
     std::vector<Outcomes> outcomes;

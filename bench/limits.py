@@ -96,8 +96,20 @@ def commands() -> list[bool]:
         command(
             "  and a byte", "invalid_data", "evaluate", saved("list.csv", b"," * (100 * MB + 1))
         ),
-        command("  of 100 MB of short rows", "invalid_data", "evaluate", saved("list.csv", b"photo,person\n" + b"a,b\n" * 24 * MB), past=False),
-        command("  of 100 MB of short cells", "invalid_data", "evaluate", saved("list.csv", columns + (b"A" + b",0" * 511 + b"\n") * 97_000), past=False),
+        command(
+            "  of 100 MB of short rows",
+            "invalid_data",
+            "evaluate",
+            saved("list.csv", b"photo,person\n" + b"a,b\n" * 24 * MB),
+            past=False,
+        ),
+        command(
+            "  of 100 MB of short cells",
+            "invalid_data",
+            "evaluate",
+            saved("list.csv", columns + (b"A" + b",0" * 511 + b"\n") * 97_000),
+            past=False,
+        ),
         command("A name of 200 characters", "ok", "enroll", "é" * 200, PORTRAIT),
         command("  and one", "invalid_name", "enroll", "é" * 201, PORTRAIT),
         command("A badge of 64 characters", "ok", "people", "add", "A", "--badge", "A" * 64),

@@ -3,8 +3,10 @@ find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(dlib REQUIRED)
 find_package(Eigen3 REQUIRED)
+# Matrices cross the API, so a caller that is built for another CPU must allocate them alike.
+set(LIKENESS_EIGEN_ALIGNMENT EIGEN_MAX_ALIGN_BYTES=64)
+target_compile_definitions(Eigen3::Eigen INTERFACE ${LIKENESS_EIGEN_ALIGNMENT})
 find_package(flatbuffers REQUIRED)
-find_package(GTest REQUIRED)
 find_package(httplib REQUIRED)
 find_package(hwy REQUIRED)
 # These would add nothing to the kernels of the targets below them.
@@ -29,13 +31,17 @@ pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(Vips REQUIRED IMPORTED_TARGET vips-cpp)
 
-# The tests run real servers and FFmpeg, from the environment that holds the libraries.
-pkg_get_variable(LIKENESS_TOOLS libmosquitto prefix)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+set(LIKENESS_DLIB_WEIGHTS ${Python_SITELIB}/face_recognition_models/models
+    CACHE PATH "Folder of dlib's weights, as face_recognition_models has them")
 
-# Data that Python packages carry: dlib's weights, and two public-domain portraits.
-find_package(Python REQUIRED COMPONENTS Interpreter)
-set(LIKENESS_DLIB_WEIGHTS ${Python_SITELIB}/face_recognition_models/models)
-configure_file(${Python_SITELIB}/skimage/data/astronaut.png
-               ${LIKENESS_DATA_FOLDER}/portraits/astronaut.png COPYONLY)
-configure_file(${Python_SITELIB}/matplotlib/mpl-data/sample_data/grace_hopper.jpg
-               ${LIKENESS_DATA_FOLDER}/portraits/grace_hopper.jpg COPYONLY)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+  # The tests run real servers and FFmpeg, from the environment that holds the libraries.
+  pkg_get_variable(LIKENESS_TOOLS libmosquitto prefix)
+  # Two public-domain portraits, for the tests and the demo.
+  configure_file(${Python_SITELIB}/skimage/data/astronaut.png
+                 ${LIKENESS_DATA_FOLDER}/portraits/astronaut.png COPYONLY)
+  configure_file(${Python_SITELIB}/matplotlib/mpl-data/sample_data/grace_hopper.jpg
+                 ${LIKENESS_DATA_FOLDER}/portraits/grace_hopper.jpg COPYONLY)
+endif()

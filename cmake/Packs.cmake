@@ -12,13 +12,13 @@ function(likeness_pack name place weights)
     OUTPUT ${folder}/${name}/manifest.json
     COMMAND ${CMAKE_COMMAND} -E env LIKENESS_MODELS=${folder}
             $<TARGET_FILE:likeness> models get ${name} --from ${weights}
-    DEPENDS likeness_network likeness_models ${recipe}
+    DEPENDS $<TARGET_OBJECTS:likeness_network> $<TARGET_OBJECTS:likeness_models> ${recipe}
     COMMENT "Installing the ${name} pack"
     VERBATIM)
   add_custom_target(${name}_pack ALL DEPENDS ${folder}/${name}/manifest.json)
 endfunction()
 
 likeness_pack(dlib builtin ${LIKENESS_DLIB_WEIGHTS})
-if(EXISTS ${LIKENESS_SHARED}/models)
+if(BUILD_TESTING AND EXISTS ${LIKENESS_SHARED}/models)
   likeness_pack(standard models ${LIKENESS_SHARED}/models)
 endif()

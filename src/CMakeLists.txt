@@ -26,11 +26,12 @@ likeness_folder(staff likeness_engine)
 likeness_folder(dataset likeness_image Eigen3::Eigen)
 likeness_folder(evaluate likeness_engine likeness_dataset)
 likeness_folder(train likeness_evaluate likeness_metric)
-likeness_folder(report likeness_evaluate)
 likeness_folder(video likeness_image)
 likeness_folder(track likeness_engine likeness_video)
 likeness_folder(wire likeness_engine)
+likeness_folder(report likeness_evaluate likeness_wire)
 likeness_folder(upkeep likeness_wire likeness_dataset)
+likeness_folder(doctor likeness_upkeep likeness_video)
 likeness_folder(gate likeness_track likeness_wire PkgConfig::Mosquitto tomlplusplus::tomlplusplus)
 likeness_folder(http likeness_core httplib::httplib)
 likeness_folder(server likeness_gate likeness_http)
@@ -42,6 +43,7 @@ add_library(likeness::likeness ALIAS likeness_library)
 target_link_libraries(likeness_library PRIVATE ${folders} PUBLIC Eigen3::Eigen)
 target_link_options(likeness_library PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 target_compile_features(likeness_library PUBLIC cxx_std_23)
+target_compile_definitions(likeness_library PUBLIC ${LIKENESS_EIGEN_ALIGNMENT})
 file(GLOB headers CONFIGURE_DEPENDS ../include/likeness/*.h)
 target_sources(likeness_library PUBLIC FILE_SET HEADERS BASE_DIRS ../include FILES ${headers})
 set_target_properties(likeness_library PROPERTIES OUTPUT_NAME likeness EXPORT_NAME likeness
@@ -75,8 +77,13 @@ if(EXISTS ${LIKENESS_TORCH}/lib/libtorch_cpu.so)
                                                ${LIKENESS_TORCH}/lib/libc10.so)
 endif()
 
-set_property(SOURCE cli/arguments.cc evaluate/cache.cc server/general_routes.cc
-             PROPERTY COMPILE_DEFINITIONS LIKENESS_VERSION="${PROJECT_VERSION}")
+foreach(folder IN ITEMS cli evaluate server)
+  target_compile_definitions(likeness_${folder} PRIVATE LIKENESS_VERSION="${PROJECT_VERSION}")
+endforeach()
+
+if(NOT BUILD_TESTING)
+  return()
+endif()
 
 # Tests sit beside their source, and share one program, which links faster than many.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cc testing/*.cc)
@@ -91,7 +98,7 @@ target_link_libraries(likeness_tests PRIVATE likeness_computing_tests)
 # Both compile much faster so. The second kind mostly wait for the library or the program.
 target_compile_options(likeness_computing_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(likeness_tests PRIVATE $<$<CONFIG:Release>:-O0>)
-set_property(SOURCE testing/fixtures.cc testing/program.cc PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(likeness_tests PRIVATE
              LIKENESS_SHARED="${LIKENESS_SHARED}" LIKENESS_SOURCE="${PROJECT_SOURCE_DIR}"
              LIKENESS_PROGRAM="$<TARGET_FILE:likeness>" LIKENESS_TOOLS="${LIKENESS_TOOLS}")
 include(GoogleTest)

@@ -19,8 +19,8 @@ struct Diagnosis {
   std::string message;
 };
 
-// Tries the CPU, each pack, every record of the gallery, and each camera, as a gate takes it. With no
-// camera named it tries the machine's first, if there is one. It changes nothing.
+// Tries the CPU, each pack, every record of the gallery, and each camera, as a gate takes it. With
+// no camera named it tries the machine's first, if there is one. It changes nothing.
 void Diagnose(const EngineOptions& options, std::span<const std::string> cameras,
               const std::function<void(const Diagnosis&)>& report);
 

@@ -42,6 +42,10 @@ struct EvaluateOptions {
 void WriteReport(const Evaluation& evaluation, const Dataset& dataset,
                  const std::filesystem::path& file);
 
+// Throws unless it ends in .html, so that a report never goes over the user's data. Call it before
+// the long work.
+void CheckReportFile(const std::filesystem::path& file);
+
 // likeness/ in the user's cache folder.
 [[nodiscard]] std::filesystem::path DefaultCacheFolder();
 // Deletes the embeddings in a cache. Returns their size in bytes.

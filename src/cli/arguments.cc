@@ -43,18 +43,22 @@ CommandOutline Outline(const CLI::App& app, const std::string& path = "likeness"
   CommandOutline outline = {app.get_name(), path, app.get_description(), app.get_footer()};
   for (const CLI::Option* option : app.get_options()) {
     const bool positional = option->get_lnames().empty();
-    outline.options.push_back({.name = positional ? option->get_name(true) : "--" + option->get_lnames().front(),
-                               .value = positional || option->get_expected_max() == 0 ? "" : option->get_type_name(),
-                               .help = option->get_description(),
-                               .variable = option->get_envname(),
-                               .common = option->get_group() == "COMMON" || option == app.get_help_ptr()});
+    outline.options.push_back(
+        {.name = positional ? option->get_name(true) : "--" + option->get_lnames().front(),
+         .value = positional || option->get_expected_max() == 0 ? "" : option->get_type_name(),
+         .help = option->get_description(),
+         .variable = option->get_envname(),
+         .common = option->get_group() == "COMMON" || option == app.get_help_ptr()});
   }
-  for (const CLI::App* child : app.get_subcommands({})) outline.commands.push_back(Outline(*child, path + ' ' + child->get_name()));
+  for (const CLI::App* child : app.get_subcommands({}))
+    outline.commands.push_back(Outline(*child, path + ' ' + child->get_name()));
   return outline;
 }
 
 Command Printing(std::string text) {
-  return [text = std::move(text)](const Arguments&, Console&) { return (std::cout << text).flush() ? kDone : kFailed; };
+  return [text = std::move(text)](const Arguments&, Console&) {
+    return (std::cout << text).flush() ? kDone : kFailed;
+  };
 }
 
 class CommandLine {
@@ -208,11 +212,16 @@ class CommandLine {
         ->add_option("--neighbours", arguments_.engine.neighbours,
                      "Let the so many nearest samples that pass vote; 1 by default")
         ->type_name("K");
-    identify->add_option("--known", arguments_.known, "Search among DIR/Name.jpg and DIR/Name/*.jpg, with no gallery")->type_name("DIR");
-    AddText(identify, "--format", "WORD", "csv prints path,name lines, as face_recognition does", [this](const std::string& text) {
-      arguments_.csv = text == "csv";
-      format_ = text;
-    })->check(CLI::IsMember({"text", "json", "csv"}));
+    identify
+        ->add_option("--known", arguments_.known,
+                     "Search among DIR/Name.jpg and DIR/Name/*.jpg, with no gallery")
+        ->type_name("DIR");
+    AddText(identify, "--format", "WORD", "csv prints path,name lines, as face_recognition does",
+            [this](const std::string& text) {
+              arguments_.csv = text == "csv";
+              format_ = text;
+            })
+        ->check(CLI::IsMember({"text", "json", "csv"}));
     identify->add_option("--annotate", arguments_.output_folder, "Save copies with boxes and names")
         ->type_name("DIR");
     for (CLI::App* app : {identify,
@@ -543,12 +552,18 @@ class CommandLine {
     AddOutput(Add(gallery, "export", "Write it as JSON Lines, unencrypted", RunExport,
                   "  likeness gallery export all.jsonl"),
               "By default stdout");
-    CLI::App* imports = Add(gallery, "import", "Add an export, or face_recognition's encodings", RunGalleryImport,
-        "  likeness gallery import all.jsonl --gallery postgresql://db.example/doors\n"
-        "  likeness gallery import encodings.npy --labels names.txt");
-    imports->add_option("file", arguments_.file, "From `gallery export`, or - for stdin; or encodings as .npy or .csv")->required();
-    imports->add_option("--labels", arguments_.dataset.labels, "Whose each row of a .npy file is")->type_name("FILE");
-    imports->add_flag("--force", arguments_.force, "Take encodings that are unlike their person, or like someone else");
+    CLI::App* imports =
+        Add(gallery, "import", "Add an export, or face_recognition's encodings", RunGalleryImport,
+            "  likeness gallery import all.jsonl --gallery postgresql://db.example/doors\n"
+            "  likeness gallery import encodings.npy --labels names.txt");
+    imports
+        ->add_option("file", arguments_.file,
+                     "From `gallery export`, or - for stdin; or encodings as .npy or .csv")
+        ->required();
+    imports->add_option("--labels", arguments_.dataset.labels, "Whose each row of a .npy file is")
+        ->type_name("FILE");
+    imports->add_flag("--force", arguments_.force,
+                      "Take encodings that are unlike their person, or like someone else");
     Add(gallery, "reembed", "Move everyone to the pack of --model, from their crops",
         RunGalleryReembed,
         "  likeness gallery reembed --model standard     (run it again to resume)")
@@ -697,16 +712,27 @@ class CommandLine {
   }
 
   void AddAid() {
-    CLI::App* doctor = Add(app_, "doctor", "Check this machine, the packs, the gallery and the camera", RunDoctor,
-                           "  likeness doctor --camera 0\n  likeness doctor --config gate.toml");
-    doctor->add_option("--camera", arguments_.camera, "As for `gate`; by default the first, if there is one")
-        ->envname("LIKENESS_CAMERA")->type_name("SOURCE");
-    doctor->add_option("--config", arguments_.config, "A gate's TOML file, for its gallery and cameras")->type_name("FILE");
+    CLI::App* doctor =
+        Add(app_, "doctor", "Check this machine, the packs, the gallery and the camera", RunDoctor,
+            "  likeness doctor --camera 0\n  likeness doctor --config gate.toml");
+    doctor
+        ->add_option("--camera", arguments_.camera,
+                     "As for `gate`; by default the first, if there is one")
+        ->envname("LIKENESS_CAMERA")
+        ->type_name("SOURCE");
+    doctor
+        ->add_option("--config", arguments_.config,
+                     "A gate's TOML file, for its gallery and cameras")
+        ->type_name("FILE");
 
-    CLI::App* completion = app_.add_subcommand("completion", "Print a script that completes commands in a shell");
+    CLI::App* completion =
+        app_.add_subcommand("completion", "Print a script that completes commands in a shell");
     completion->footer("Examples:\n  source <(likeness completion bash)");
-    completion->add_option("shell", arguments_.name)->required()->check(CLI::IsMember({"bash", "zsh", "fish"}));
-    completion->callback([this] { chosen_ = Printing(CompletionScript(Outline(app_), arguments_.name)); });
+    completion->add_option("shell", arguments_.name)
+        ->required()
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+    completion->callback(
+        [this] { chosen_ = Printing(CompletionScript(Outline(app_), arguments_.name)); });
     CLI::App* manual = app_.add_subcommand("manual", "Print the man page");
     manual->footer("Examples:\n  likeness manual | man -l -");
     manual->callback([this] { chosen_ = Printing(ManPage(Outline(app_), LIKENESS_VERSION)); });

@@ -67,7 +67,8 @@ std::vector<fs::path> NameCopies(const std::vector<fs::path>& photos, const fs::
 }
 
 // As with face_recognition, a poor photo is taken, and one person may be there under two names.
-Engine EngineThatKnows(const std::string& folder, const Arguments& arguments, Console& console, int& status) {
+Engine EngineThatKnows(const std::string& folder, const Arguments& arguments, Console& console,
+                       int& status) {
   const std::vector<PersonPhotos> people = ListPeoplePhotos(folder);
   EngineOptions options = arguments.engine;
   options.gallery.clear();
@@ -77,7 +78,10 @@ Engine EngineThatKnows(const std::string& folder, const Arguments& arguments, Co
   engine.EnrollMany(people, {.force = true}, [&](const EnrollReport& report) {
     for (const auto& [photo, error] : report.refusals) {
       const bool unclear = error.code() == ErrorCode::kAmbiguousFace;
-      console.Note("left out: " + (unclear ? std::format("'{}' shows several faces. Crop it to one.", photo.string()) : error.what()));
+      console.Note("left out: " +
+                   (unclear
+                        ? std::format("'{}' shows several faces. Crop it to one.", photo.string())
+                        : error.what()));
       if (!unclear && error.code() != ErrorCode::kNoFace) status = kFailed;
     }
     console.ShowProgress(++done, people.size());
@@ -90,8 +94,9 @@ Engine EngineThatKnows(const std::string& folder, const Arguments& arguments, Co
 int RunIdentify(const Arguments& arguments, Console& console) {
   const std::vector<fs::path> photos = ListAll(arguments);
   int status = kDone;
-  const Engine engine = arguments.known ? EngineThatKnows(*arguments.known, arguments, console, status)
-                                        : OpenEngine(arguments, Needs::kGallery, console);
+  const Engine engine = arguments.known
+                            ? EngineThatKnows(*arguments.known, arguments, console, status)
+                            : OpenEngine(arguments, Needs::kGallery, console);
   const DecisionOptions options = {arguments.liveness};
   engine.PrepareToIdentify(options);
   std::vector<fs::path> copies;
@@ -104,7 +109,8 @@ int RunIdentify(const Arguments& arguments, Console& console) {
     if (named.contains(photos[i]) && IsVideo(photos[i])) {
       VideoOptions video = {.liveness = arguments.liveness, .main_face = arguments.main_face};
       if (!copies.empty()) video.annotate = fs::path(copies[i]).replace_extension("mp4");
-      const std::vector<TrackReport> tracks = IdentifyVideo(engine, photos[i], video, photos.size() == 1 ? console.progress() : nullptr);
+      const std::vector<TrackReport> tracks = IdentifyVideo(
+          engine, photos[i], video, photos.size() == 1 ? console.progress() : nullptr);
       results.append_range(tracks | std::views::transform(&TrackReport::result));
       found = OfVideo(photos[i], tracks);
     } else {

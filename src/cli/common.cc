@@ -60,15 +60,6 @@ std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,
   return file;
 }
 
-void CheckReportFile(const std::filesystem::path& file) {
-  if (file.extension() != ".html" && file.extension() != ".htm") {
-    throw Error(
-        ErrorCode::kInvalidArgument,
-        std::format("the report '{}' is a web page. End its name in .html.", file.string()));
-  }
-  std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
-}
-
 int ReportFailures(const std::vector<PhotoFailure>& failures, Console& console) {
   int status = kDone;
   for (const auto& [photo, error] : failures) {

@@ -26,9 +26,6 @@ enum class Needs : std::uint8_t { kPhotosOnly, kGallery };
 [[nodiscard]] std::string SaveCrop(const std::filesystem::path& folder, const std::string& id,
                                    const std::string& jpeg);
 
-// Before the long work, so that a report never goes over the user's data.
-void CheckReportFile(const std::filesystem::path& file);
-
 using likeness::Describe;
 using likeness::ToJson;
 // One line.

@@ -46,17 +46,20 @@ end
 
 std::string FishText(std::string_view text) {
   std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
+  for (const char letter : text)
+    quoted += letter == '\'' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
   return quoted + "'";
 }
 
 std::string FishRules(const CommandOutline& command) {
   const std::string rule = std::format("complete -c likeness -n '__likeness_is {}'", command.path);
   std::string rules;
-  for (const CommandOutline& below : command.commands) rules += std::format("{} -f -a {} -d {}\n", rule, below.name, FishText(below.summary));
+  for (const CommandOutline& below : command.commands)
+    rules += std::format("{} -f -a {} -d {}\n", rule, below.name, FishText(below.summary));
   for (const CommandOutline::Option& option : command.options) {
     if (option.positional()) continue;
-    rules += std::format("{} -l {}{} -d {}\n", rule, option.name.substr(2), option.value.empty() ? "" : " -r", FishText(option.help));
+    rules += std::format("{} -l {}{} -d {}\n", rule, option.name.substr(2),
+                         option.value.empty() ? "" : " -r", FishText(option.help));
   }
   return rules;
 }
@@ -65,7 +68,8 @@ std::string ShellCase(const CommandOutline& command) {
   std::string commands;
   std::string options;
   for (const CommandOutline& below : command.commands) commands += below.name + ' ';
-  for (const CommandOutline::Option& option : command.options) options += option.positional() ? "" : option.name + ' ';
+  for (const CommandOutline::Option& option : command.options)
+    options += option.positional() ? "" : option.name + ' ';
   return std::format("    '{}') commands='{}' options='{}' ;;\n", command.path, commands, options);
 }
 
@@ -81,7 +85,8 @@ std::string CompletionScript(const CommandOutline& program, const std::string& s
     rules += fish ? FishRules(*command) : ShellCase(*command);
   }
   if (fish) return std::format(kFishScript, paths, rules);
-  return shell == "zsh" ? std::format(kZshScript, paths, rules) : std::format(kBashScript, paths, rules);
+  return shell == "zsh" ? std::format(kZshScript, paths, rules)
+                        : std::format(kBashScript, paths, rules);
 }
 
 }  // namespace likeness::cli

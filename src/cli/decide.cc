@@ -70,7 +70,8 @@ void PrintEnrollment(const Enrollment& enrollment, Console& console) {
 using EnrollObserver = std::function<void(const EnrollReport&)>;
 
 // Prints what `enroll` makes of each of so many people.
-int EnrollEach(std::size_t people, Console& console, const std::function<void(const EnrollObserver&)>& enroll) {
+int EnrollEach(std::size_t people, Console& console,
+               const std::function<void(const EnrollObserver&)>& enroll) {
   std::size_t done = 0;
   std::size_t enrolled = 0;
   std::size_t refused = 0;
@@ -122,15 +123,20 @@ int RunImportEncodings(const Arguments& arguments, Console& console) {
   EngineOptions options = arguments.engine;
   if (options.model.empty()) options.model = "dlib";
   Engine engine = OpenEngine({.engine = options}, Needs::kGallery, console);
-  const std::set names(std::from_range, encodings.items | std::views::transform(&Dataset::Item::person));
-  return EnrollEach(names.size(), console, [&](const EnrollObserver& report) { ImportEncodings(engine, encodings, {arguments.force}, report); });
+  const std::set names(std::from_range,
+                       encodings.items | std::views::transform(&Dataset::Item::person));
+  return EnrollEach(names.size(), console, [&](const EnrollObserver& report) {
+    ImportEncodings(engine, encodings, {arguments.force}, report);
+  });
 }
 
 int RunEnroll(const Arguments& arguments, Console& console) {
   if (arguments.from) {
     const std::vector<PersonPhotos> people = ListPeoplePhotos(*arguments.from);
     Engine engine = OpenEngine(arguments, Needs::kGallery, console);
-    return EnrollEach(people.size(), console, [&](const EnrollObserver& report) { engine.EnrollMany(people, {arguments.force}, report); });
+    return EnrollEach(people.size(), console, [&](const EnrollObserver& report) {
+      engine.EnrollMany(people, {arguments.force}, report);
+    });
   }
   if (arguments.staff_list) return RunEnrollStaff(*arguments.staff_list, arguments, console);
   std::vector<Photo> photos;

@@ -39,7 +39,9 @@ FaceReport Report(const Identification& result) {
 
 Lines CsvLines(const std::string& photo, const std::vector<Identification>& results, bool alike) {
   Lines lines;
-  const auto add = [&](const std::string& name) { lines.push_back(CsvCell(photo) + ',' + CsvCell(name)); };
+  const auto add = [&](const std::string& name) {
+    lines.push_back(CsvCell(photo) + ',' + CsvCell(name));
+  };
   for (const Identification& result : results) {
     if (alike && !result.alike.empty()) {
       for (const Person& person : result.alike) add(person.name);

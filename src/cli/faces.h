@@ -27,7 +27,8 @@ struct Findings {
 [[nodiscard]] std::string Remark(const std::optional<Liveness>& liveness);
 
 // As the face_recognition command prints them. With `alike`, an ambiguous face gets both its names.
-[[nodiscard]] Lines CsvLines(const std::string& photo, const std::vector<Identification>& results, bool alike);
+[[nodiscard]] Lines CsvLines(const std::string& photo, const std::vector<Identification>& results,
+                             bool alike);
 
 [[nodiscard]] Findings OfPhoto(const std::string& photo, std::vector<FaceReport> faces);
 [[nodiscard]] Findings OfVideo(const std::string& video, const std::vector<TrackReport>& tracks);

@@ -46,7 +46,8 @@ int RunGate(const Arguments& arguments, Console& console) {
   std::ignore = std::signal(SIGTTIN, SIG_IGN);
   int status = kDone;
   while (true) {
-    const Engine engine = OpenEngine({.engine = Overridden(config.engine, arguments)}, Needs::kGallery, console);
+    const Engine engine =
+        OpenEngine({.engine = Overridden(config.engine, arguments)}, Needs::kGallery, console);
     Gate gate(
         engine, config.doors,
         {.decision = [&](const Event& event) { console.Print(ToJson(event), {Describe(event)}); },

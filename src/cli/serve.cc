@@ -21,7 +21,8 @@ void PrintRoutes(bool compreface, Console& console) {
 
 // Whether it ended to follow the gallery to another pack.
 bool Serve(const Arguments& arguments, const GateConfig& config, Console& console) {
-  Engine engine = OpenEngine({.engine = Overridden(config.engine, arguments)}, Needs::kGallery, console);
+  Engine engine =
+      OpenEngine({.engine = Overridden(config.engine, arguments)}, Needs::kGallery, console);
   ServerOptions options = arguments.server;
   if (!arguments.config.empty() || !arguments.door_settings.empty()) {
     options.doors = config.doors;

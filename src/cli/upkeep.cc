@@ -73,7 +73,8 @@ int RunExport(const Arguments& arguments, Console& console) {
 }
 
 int RunGalleryImport(const Arguments& arguments, Console& console) {
-  if (!Match(R"(.*\.(npy|npz|csv))", arguments.file).empty()) return RunImportEncodings(arguments, console);
+  if (!Match(R"(.*\.(npy|npz|csv))", arguments.file).empty())
+    return RunImportEncodings(arguments, console);
   const Transfer done =
       ImportGallery(arguments.file == "-" ? "/dev/stdin" : arguments.file, PlaceOf(arguments));
   Json object = TransferJson(done);

@@ -33,7 +33,8 @@ std::string TakeCell(std::string_view& text, char separator, bool& unclosed) {
 void CheckSize(std::size_t rows, std::size_t columns, std::size_t cells) {
   if (rows <= 3'000'000 && columns <= 1'000'000 && cells <= 25'000'000) return;
   throw Error(ErrorCode::kInvalidData,
-              "it is over the limit of 3 million rows, a million columns or 25 million cells. Split it, or save embeddings as .npy.");
+              "it is over the limit of 3 million rows, a million columns or 25 million cells. "
+              "Split it, or save embeddings as .npy.");
 }
 
 }  // namespace
@@ -61,7 +62,8 @@ std::vector<CsvRow> ParseCsv(std::string_view text, char separator) {
 
 std::string CsvCell(std::string_view text) {
   std::string quoted = CsvText(text);
-  const bool plain = quoted.size() == text.size() + 2 && text.find_first_of(",\r\n") == std::string_view::npos;
+  const bool plain =
+      quoted.size() == text.size() + 2 && text.find_first_of(",\r\n") == std::string_view::npos;
   return plain ? std::string(text) : quoted;
 }
 

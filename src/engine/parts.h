@@ -17,8 +17,12 @@ struct Engine::Parts {
         fallback(is_fallback),
         judge(pack),
         analyzer(pack, options.threads),
-        memory(options.in_memory && options.gallery.empty() ? BlankStore(ToGalleryModel(judge.model())) : nullptr),
-        roster(options.place(), judge, standby ? standby->OpenReader(ToGalleryModel(judge.model())) : memory, options.neighbours),
+        memory(options.in_memory && options.gallery.empty()
+                   ? BlankStore(ToGalleryModel(judge.model()))
+                   : nullptr),
+        roster(options.place(), judge,
+               standby ? standby->OpenReader(ToGalleryModel(judge.model())) : memory,
+               options.neighbours),
         enroller(options.place(), analyzer, judge, roster, options.threads, memory) {}
 
   EngineOptions options;

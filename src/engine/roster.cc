@@ -144,7 +144,8 @@ Finding Roster::Identify(const Rows& features, std::optional<double> rate) {
   found.reason = close ? Reason::kAmbiguous : Reason::kMatch;
   if (!close) return found;
   found.alike = {*found.closest};
-  if (auto other = Look([&](Store& store) { return store.FindById(runner_up->person); })) found.alike.push_back(std::move(*other));
+  if (auto other = Look([&](Store& store) { return store.FindById(runner_up->person); }))
+    found.alike.push_back(std::move(*other));
   return found;
 }
 

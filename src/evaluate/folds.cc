@@ -81,7 +81,8 @@ std::vector<LabelledPair> DealToLearn(const People& people, std::mt19937& random
   if (members.size() > 1) AddPairs(people, members, 0, random, dealt);
   std::ranges::shuffle(dealt, random);
   std::vector<LabelledPair> pairs;
-  for (const Dataset::Pair& pair : dealt | std::views::take(kMostPairs)) pairs.push_back({pair.a, pair.b, pair.same});
+  for (const Dataset::Pair& pair : dealt | std::views::take(kMostPairs))
+    pairs.push_back({pair.a, pair.b, pair.same});
   return pairs;
 }
 

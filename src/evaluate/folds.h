@@ -17,8 +17,8 @@ struct ScoredPair {
   std::uint32_t b = 0;
 };
 
-// The true pairs of a few photos of each person and as many false ones, shuffled, for a learner. More
-// than 20,000 would add little but time.
+// The true pairs of a few photos of each person and as many false ones, shuffled, for a learner.
+// More than 20,000 would add little but time.
 [[nodiscard]] std::vector<LabelledPair> DealToLearn(const People& people, std::mt19937& random);
 
 // As many false pairs as true ones, in up to ten folds that share no people where they are enough.

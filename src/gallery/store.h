@@ -155,7 +155,8 @@ class Store {
 // committed.
 [[nodiscard]] std::unique_ptr<Store> BlankStore(const GalleryModel& model);
 // The same with all that a gallery holds, if there is one, to try changes on.
-[[nodiscard]] std::unique_ptr<Store> CopyStore(const GalleryPlace& place, const GalleryModel& model);
+[[nodiscard]] std::unique_ptr<Store> CopyStore(const GalleryPlace& place,
+                                               const GalleryModel& model);
 
 // Makes an empty gallery that only its owner can read, unless one is there already.
 void CreateStore(const GalleryPlace& place, const GalleryModel& model);

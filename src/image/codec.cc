@@ -64,8 +64,11 @@ cv::Mat PixelsToRgb(const std::string& pixels, cv::Size size) {
   const int channels = static_cast<int>(pixels.size() / size.area());
   char* start = const_cast<char*>(pixels.data());
   if (channels == 3) return cv::Mat(size, CV_8UC3, start).clone();
-  return ToMat(ToRgb(VImage::new_from_memory(start, pixels.size(), size.width, size.height, channels, VIPS_FORMAT_UCHAR)
-                         .copy(VImage::option()->set("interpretation", channels == 1 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB))));
+  return ToMat(ToRgb(VImage::new_from_memory(start, pixels.size(), size.width, size.height,
+                                             channels, VIPS_FORMAT_UCHAR)
+                         .copy(VImage::option()->set(
+                             "interpretation",
+                             channels == 1 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB))));
 }
 
 // The pixels that libvips would give for a flawless RGB or grey JPEG, without the thread and the
@@ -110,8 +113,7 @@ EncodedImage::EncodedImage(const Photo& photo) : name_(photo.name()), bytes_(pho
   }
   const auto [width, height] = photo.pixel_size();
   decoded_ = width > 0;
-  std::optional<cv::Size2l> size =
-      decoded_ ? cv::Size2l(width, height) : BmpSize(*bytes_);
+  std::optional<cv::Size2l> size = decoded_ ? cv::Size2l(width, height) : BmpSize(*bytes_);
   if (!size) {
     const char* loader = vips_foreign_find_load_source(
         vips::VSource::new_from_memory(bytes_->data(), bytes_->size()).get_source());

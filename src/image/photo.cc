@@ -21,9 +21,11 @@ Photo Photo::FromBytes(std::string bytes, std::string name) {
 Photo Photo::FromPixels(std::string pixels, int width, int height, std::string name) {
   const std::int64_t area = std::int64_t{width} * height;
   const std::int64_t size = std::ssize(pixels);
-  if (width < 1 || height < 1 || size % area != 0 || !std::ranges::contains(std::array{1, 3, 4}, size / area)) {
+  if (width < 1 || height < 1 || size % area != 0 ||
+      !std::ranges::contains(std::array{1, 3, 4}, size / area)) {
     throw Error(ErrorCode::kInvalidArgument,
-                std::format("{} bytes are not an image of {} x {}. Give 1, 3 or 4 for each pixel.", size, width, height));
+                std::format("{} bytes are not an image of {} x {}. Give 1, 3 or 4 for each pixel.",
+                            size, width, height));
   }
   Photo photo = FromBytes(std::move(pixels), std::move(name));
   photo.pixel_size_ = {width, height};

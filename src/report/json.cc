@@ -50,7 +50,7 @@ class Writer {
     if (const auto& decisions = evaluation_.decisions) {
       object["verify"] = {{"true_accepts", decisions->true_accepts},
                           {"false_accepts", decisions->false_accepts}};
-      object["verify"].update(cli::ToJson(decisions->threshold));
+      object["verify"].update(likeness::ToJson(decisions->threshold));
     }
     if (const auto& given = evaluation_.given) {
       object["given"] = Of(given->rates);
@@ -128,7 +128,7 @@ class Writer {
     Put(entry, "let_in", size.let_in);
     entry["let_in_if_independent"] = size.let_in_if_independent;
     if (size.promise) {
-      Json& own = entry["identify"] = cli::ToJson(*size.promise);
+      Json& own = entry["identify"] = likeness::ToJson(*size.promise);
       Put(own, "named_right", size.kept.true_accepts);
       Put(own, "let_in", size.kept.false_accepts);
     }

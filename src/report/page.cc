@@ -87,6 +87,15 @@ class Cards {
 
 }  // namespace
 
+void CheckReportFile(const std::filesystem::path& file) {
+  if (file.extension() != ".html" && file.extension() != ".htm") {
+    throw Error(
+        ErrorCode::kInvalidArgument,
+        std::format("the report '{}' is a web page. End its name in .html.", file.string()));
+  }
+  std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
+}
+
 void WriteReport(const Evaluation& evaluation, const Dataset& dataset,
                  const std::filesystem::path& file) {
   std::string html = PageStart("Evaluation", Headlines(evaluation, dataset));

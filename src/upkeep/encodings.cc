@@ -20,18 +20,25 @@ Rows CheckedEncodings(const Engine& engine, const Dataset& encodings) {
   const Pack dlib = Pack::Open(ModelLibrary(engine.options().models_folder), "dlib");
   if (engine.model().digest != dlib.Info().digest) {
     throw Error(ErrorCode::kModelMismatch,
-                std::format("face_recognition's encodings fit only the pack 'dlib', not '{}'. Import them into a new gallery.", engine.model().name));
+                std::format("face_recognition's encodings fit only the pack 'dlib', not '{}'. "
+                            "Import them into a new gallery.",
+                            engine.model().name));
   }
   const int dimensions = engine.model().dimensions;
-  if (encodings.items.empty() || encodings.embeddings.size() != encodings.items.size() * dimensions) {
-    throw Error(ErrorCode::kInvalidData, std::format("these are not face_recognition's encodings. Give {} values for each face, and its name.", dimensions));
+  if (encodings.items.empty() ||
+      encodings.embeddings.size() != encodings.items.size() * dimensions) {
+    throw Error(ErrorCode::kInvalidData, std::format("these are not face_recognition's encodings. "
+                                                     "Give {} values for each face, and its name.",
+                                                     dimensions));
   }
   Rows rows = ToRows(encodings.embeddings, dimensions);
   const Rows mean = ToRows(std::get<Cohort>(Scoring::Load(dlib).comparator).centre, dimensions);
   for (Eigen::Index row = 0; row < rows.rows(); ++row) {
     if ((rows.row(row) - mean).norm() < kFurthestFromMean) continue;
     throw Error(ErrorCode::kInvalidData,
-                std::format("row {} is not an encoding of face_recognition's, so nothing was imported. Remove it, or enrol the photos.", row + 1));
+                std::format("row {} is not an encoding of face_recognition's, so nothing was "
+                            "imported. Remove it, or enrol the photos.",
+                            row + 1));
   }
   return rows;
 }
@@ -45,7 +52,8 @@ void ImportEncodings(Engine& engine, const Dataset& encodings, const EnrollOptio
   for (Eigen::Index row = 0; const Dataset::Item& item : encodings.items) {
     NewSample sample = {.embedding = {rows.row(row).begin(), rows.row(row).end()}};
     sample.source = Fingerprint(BytesOf(sample.embedding));
-    people[CanonicalName(item.person)].emplace_back(std::format("row {}", ++row), sample.source, sample);
+    people[CanonicalName(item.person)].emplace_back(std::format("row {}", ++row), sample.source,
+                                                    sample);
   }
   for (auto& [name, entries] : people) {
     EnrollReport outcome = {.name = name};

@@ -30,14 +30,17 @@ class JsonLines {
       if (line.starts_with("SQLite format"))
         RefuseLine("it is a backup, which `likeness gallery restore` takes.");
       if (line.starts_with('\x80'))
-        RefuseLine("it is a Python pickle, which can run code. Load it in Python, and call likeness.Gallery().import_encodings(names, encodings).");
+        RefuseLine(
+            "it is a Python pickle, which can run code. Load it in Python, and call "
+            "likeness.Gallery().import_encodings(names, encodings).");
       if (stream_.fail() && !stream_.eof()) RefuseLine("it is over the limit of 4 MB.");
       if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
       ++count_;
       // The parser's time grows with the square of these.
       int parts = 0;
       return Json::parse(line, [&](int, Json::parse_event_t event, const Json&) {
-        if (event != Json::parse_event_t::value && ++parts > 200) RefuseLine("it has too many fields, lists or objects.");
+        if (event != Json::parse_event_t::value && ++parts > 200)
+          RefuseLine("it has too many fields, lists or objects.");
         return true;
       });
     }
