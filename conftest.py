@@ -22,7 +22,9 @@ needs_shared = pytest.mark.skipif(not LFW.exists(), reason=f"needs the data in {
 
 def pytest_sessionfinish(session, exitstatus):
     """ctest takes 77 for a skip."""
-    if exitstatus == 0 and session.config.pluginmanager.getplugin("terminalreporter").stats.get("skipped"):
+    if exitstatus == 0 and session.config.pluginmanager.getplugin("terminalreporter").stats.get(
+        "skipped"
+    ):
         session.exitstatus = 77
 
 
@@ -32,12 +34,17 @@ def in_own_folder(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("LIKENESS_", "XDG_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PATH", os.pathsep.join([str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]))
+    monkeypatch.setenv(
+        "PATH",
+        os.pathsep.join([str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]),
+    )
     monkeypatch.chdir(tmp_path)
 
 
 def run(*command, status=0, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=300, check=False, **options
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
@@ -56,6 +63,8 @@ def link(name, target):
 
 def lfw_people(count, photos, skip=0):
     """So many photos of each of so many people, by name."""
-    people = {folder.name: sorted(folder.iterdir()) for folder in sorted((LFW / "images").iterdir())}
+    people = {
+        folder.name: sorted(folder.iterdir()) for folder in sorted((LFW / "images").iterdir())
+    }
     enough = [(name, own[:photos]) for name, own in people.items() if len(own) >= photos]
     return dict(enough[skip : skip + count])

@@ -31,7 +31,9 @@ def measure(gallery: Path, photo: Path) -> None:
         ("embed a PIL image", "embed pixels", lambda: engine.embed(image, main_face=True)),
     ]
     command = [BIN / "engine_calls", gallery, photo]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as native:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as native:
         assert native.stdout
         for label, name, call in calls:
             own, added = [], []
@@ -41,7 +43,10 @@ def measure(gallery: Path, photo: Path) -> None:
                 start = time.perf_counter()
                 call()
                 added.append((time.perf_counter() - start) / own[-1] - 1)
-            show(f"{image.width} x {image.height}: {label}", f"{1000 * statistics.median(own):6.1f} ms {statistics.median(added):+.1%}")
+            show(
+                f"{image.width} x {image.height}: {label}",
+                f"{1000 * statistics.median(own):6.1f} ms {statistics.median(added):+.1%}",
+            )
 
 
 def main() -> None:

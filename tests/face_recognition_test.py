@@ -26,11 +26,17 @@ def test_a_known_folder_gives_its_lines():
         Image.new("RGB", (200, 200)).save(name)
 
     def lines(*command):
-        return sorted(line for line in run(*command).stdout.splitlines() if not line.startswith("WARNING"))
+        return sorted(
+            line for line in run(*command).stdout.splitlines() if not line.startswith("WARNING")
+        )
 
     ours = ("likeness", "identify", "--known", "known", "new", "--format", "csv")
     assert lines(*ours) == lines(PEERS / "face_recognition", "known", "new")
-    assert lines(*ours) == ["new/astronaut.png,unknown_person", "new/hopper.png,Grace Hopper", "new/wall.png,no_persons_found"]
+    assert lines(*ours) == [
+        "new/astronaut.png,unknown_person",
+        "new/hopper.png,Grace Hopper",
+        "new/wall.png,no_persons_found",
+    ]
     link("known/Grace 2.jpg", HOPPER)
     assert lines(*ours) == lines(PEERS / "face_recognition", "known", "new")
     assert not list(Path().rglob("*.db"))
@@ -45,7 +51,11 @@ def test_a_known_folder_gives_its_lines():
 def test_its_encodings_match_new_photos():
     people = lfw_people(50, 4)
     run(PEERS / "python", "-c", ENCODE, *(own[0] for own in people.values()))
-    stored = {name: one for name, one in zip(people, pickle.loads(Path("faces.pickle").read_bytes()), strict=True) if one}
+    stored = {
+        name: one
+        for name, one in zip(people, pickle.loads(Path("faces.pickle").read_bytes()), strict=True)
+        if one
+    }
     np.save("faces.npy", np.array(list(stored.values())))
     Path("names.txt").write_text("\n".join(stored))
     assert "pickle" in run("likeness", "gallery", "import", "faces.pickle", status=2).stderr
@@ -54,17 +64,31 @@ def test_its_encodings_match_new_photos():
         assert [one["added"] for one in imported] == [added] * len(stored)
 
     def named(photos):
-        return [one["faces"] and one["faces"][0]["person"] for one in records("identify", "--main-face", *photos)]
+        return [
+            one["faces"] and one["faces"][0]["person"]
+            for one in records("identify", "--main-face", *photos)
+        ]
 
     probes = [photo for name in stored for photo in people[name][1:]]
-    right = sum(name == photo.parent.name for name, photo in zip(named(probes), probes, strict=True))
+    right = sum(
+        name == photo.parent.name for name, photo in zip(named(probes), probes, strict=True)
+    )
     let_in = sum(map(bool, named([own[0] for own in lfw_people(100, 4, skip=50).values()])))
-    print(f"{len(stored)} people; {right} of {len(probes)} named right; {let_in} of 100 strangers let in")
+    print(
+        f"{len(stored)} people; {right} of {len(probes)} named right; {let_in} of 100 strangers let in"
+    )
     assert right > 0.7 * len(probes) and let_in <= 2
 
     gallery = likeness.Gallery("other.db", model="dlib")
     gallery.import_encodings(list(stored), list(stored.values()), force=True)
-    assert [gallery.identify(photo, main_face=True)[0].name for photo in probes[:6]] == named(probes[:6])
+    assert [gallery.identify(photo, main_face=True)[0].name for photo in probes[:6]] == named(
+        probes[:6]
+    )
 
     np.save("faces.npy", np.random.default_rng(1).normal(0, 0.09, (len(stored), 128)))
-    assert "not an encoding" in run("likeness", "gallery", "import", "faces.npy", "--labels", "names.txt", status=2).stderr
+    assert (
+        "not an encoding"
+        in run(
+            "likeness", "gallery", "import", "faces.npy", "--labels", "names.txt", status=2
+        ).stderr
+    )

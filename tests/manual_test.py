@@ -37,7 +37,11 @@ def blocks(page, language):
 
 def commands(page):
     lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    return [re.sub(" +#.*", "", line) for line in lines if re.match(r"(\w+=\$\()?(likeness|curl) ", line)]
+    return [
+        re.sub(" +#.*", "", line)
+        for line in lines
+        if re.match(r"(\w+=\$\()?(likeness|curl) ", line)
+    ]
 
 
 def lay_out_photos():
@@ -53,8 +57,15 @@ def lay_out_photos():
                 Image.open(photo).convert("L").save(f"frames/attack/{name}/{photo.name}")
         link(f"known/{name}.jpg", photos[0])
     names = list(people)
-    Path("pairs.txt").write_text("".join(f"{a} 1 2\n{a} 1 {b} 1\n" for a, b in zip(names, names[1:], strict=False)))
-    for name, target in {"lfw/pairs.txt": "../pairs.txt", "site": "people", "visitors": "people", "unknown": "people"}.items():
+    Path("pairs.txt").write_text(
+        "".join(f"{a} 1 2\n{a} 1 {b} 1\n" for a, b in zip(names, names[1:], strict=False))
+    )
+    for name, target in {
+        "lfw/pairs.txt": "../pairs.txt",
+        "site": "people",
+        "visitors": "people",
+        "unknown": "people",
+    }.items():
         link(name, target)
     for name in ["you", "passport", "a"]:
         link(f"{name}.jpg", LFW / "images/Colin_Powell/Colin_Powell_0040.jpg")
@@ -76,17 +87,39 @@ def lay_out_files():
     Path("staff.csv").write_text("id,name,badge,photo\n1042,Ann,7,\n")
     Path("gate.toml").write_text('camera = "clip.mkv"\non_grant = "./open-door"\n')
     link("open-door", shutil.which("true"))
-    run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=localhost", "-keyout", "key.pem", "-out", "cert.pem")
+    run(
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ed25519",
+        "-nodes",
+        "-subj",
+        "/CN=localhost",
+        "-keyout",
+        "key.pem",
+        "-out",
+        "cert.pem",
+    )
 
 
 def start_server(command):
-    server = subprocess.Popen(["bash", "-c", "exec " + command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen(
+        ["bash", "-c", "exec " + command],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
     assert "Listening" in server.stdout.readline(), command
     return server
 
 
 @needs_shared
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page) or blocks(page, "python")], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if commands(page) or blocks(page, "python")],
+    ids=lambda page: page.stem,
+)
 def test_the_commands_of(page, monkeypatch):
     lay_out_photos()
     lay_out_files()
@@ -104,7 +137,11 @@ def test_the_commands_of(page, monkeypatch):
                 server.terminate()
         else:
             script.append(command)
-    with start_server("likeness serve --port $PORT") if page.stem == "http" else subprocess.Popen("true") as server:
+    with (
+        start_server("likeness serve --port $PORT")
+        if page.stem == "http"
+        else subprocess.Popen("true") as server
+    ):
         try:
             run("bash", "-exc", "\n".join(script), stdin=subprocess.DEVNULL)
         finally:
@@ -120,4 +157,6 @@ def test_the_links_of(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], file
+            assert anchor in [
+                re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings
+            ], file
