@@ -11,6 +11,9 @@ namespace {
 Photo OfArray(nb::handle source) {
   const nb::object plain = nb::module_::import_("numpy").attr("ascontiguousarray")(source);
   nb::ndarray<const std::uint8_t, nb::c_contig, nb::device::cpu> pixels;
+  const auto text = [&](const char* field) {
+    return nb::cast<std::string>(plain.attr(field).attr("__str__")());
+  };
   const auto fits = [](std::size_t side) { return side <= INT32_MAX; };
   if (!nb::try_cast(plain, pixels, false) || pixels.ndim() < 2 || pixels.ndim() > 3 ||
       !fits(pixels.shape(0)) || !fits(pixels.shape(1))) {
@@ -18,7 +21,7 @@ Photo OfArray(nb::handle source) {
         ErrorCode::kInvalidArgument,
         std::format("the array is of {}, with the shape {}. Give uint8, as height x width for "
                     "grey, or x 3 for RGB.",
-                    nb::str(plain.attr("dtype")).c_str(), nb::str(plain.attr("shape")).c_str()));
+                    text("dtype"), text("shape")));
   }
   const nb::gil_scoped_release unlocked;
   return Photo::FromPixels({reinterpret_cast<const char*>(pixels.data()), pixels.size()},
@@ -33,7 +36,11 @@ Photo OfBytes(nb::handle source) {
 
 // Any mode but RGB goes by way of a file's bytes, so that it gives what the file would.
 Photo OfPilImage(nb::handle source) {
-  const nb::object upright = nb::module_::import_("PIL.ImageOps").attr("exif_transpose")(source);
+  constexpr int kOrientationTag = 0x0112;
+  const bool turned = !source.attr("getexif")().attr("get")(kOrientationTag, 1).equal(nb::int_(1));
+  const nb::object upright =
+      turned ? nb::module_::import_("PIL.ImageOps").attr("exif_transpose")(source)
+             : nb::borrow(source);
   const auto mode = nb::cast<std::string>(upright.attr("mode"));
   if (mode == "RGB") return OfArray(upright);
   const nb::object file = nb::module_::import_("io").attr("BytesIO")();

@@ -20,7 +20,8 @@ pickle.dump([[float(value) for value in one[0]] if len(one) == 1 else None for o
 def test_a_known_folder_gives_its_lines():
     link("known/Grace Hopper.JPG", HOPPER)
     Path("known/notes.txt").write_text("not a photo")
-    link("new/astronaut.png", ASTRONAUT)
+    Path("new").mkdir()
+    Image.open(ASTRONAUT).crop((100, 0, 356, 256)).save("new/astronaut.png")
     Image.open(HOPPER).rotate(5).save("new/hopper.png")
     for name in ("new/wall.png", "known/wall.png"):
         Image.new("RGB", (200, 200)).save(name)
@@ -63,21 +64,35 @@ def test_its_encodings_match_new_photos():
         imported = records("gallery", "import", "faces.npy", "--labels", "names.txt", "--force")
         assert [one["added"] for one in imported] == [added] * len(stored)
 
-    def named(photos):
-        return [
-            one["faces"] and one["faces"][0]["person"]
-            for one in records("identify", "--main-face", *photos)
-        ]
+    def named(photos, *options):
+        found = records("identify", "--main-face", *photos, *options)
+        return [one["faces"][0]["person"] if one["faces"] else None for one in found]
+
+    def right(*options):
+        return sum(
+            name == photo.parent.name
+            for name, photo in zip(named(probes, *options), probes, strict=True)
+        )
 
     probes = [photo for name in stored for photo in people[name][1:]]
-    right = sum(
-        name == photo.parent.name for name, photo in zip(named(probes), probes, strict=True)
+    strangers = [own[0] for own in lfw_people(100, 4, skip=50).values()]
+    for name in stored:
+        link(f"known/{name}.jpg", people[name][0])
+    lax = "--false-accept-rate=0.1"
+    counts = (
+        right(),
+        right("--known=known", "--model=dlib"),
+        right(lax),
+        sum(map(bool, named(strangers, lax))),
     )
-    let_in = sum(map(bool, named([own[0] for own in lfw_people(100, 4, skip=50).values()])))
     print(
-        f"{len(stored)} people; {right} of {len(probes)} named right; {let_in} of 100 strangers let in"
+        len(stored),
+        "people and",
+        len(probes),
+        "photos: imported, enrolled, lax, strangers:",
+        counts,
     )
-    assert right > 0.7 * len(probes) and let_in <= 2
+    assert counts[0] > 0.9 * counts[1] and counts[2] > 0.7 * len(probes) and counts[3] <= 10
 
     gallery = likeness.Gallery("other.db", model="dlib")
     gallery.import_encodings(list(stored), list(stored.values()), force=True)

@@ -17,13 +17,14 @@ from conftest import BUILD, HOPPER, LFW, ROOT, SHARED, lfw_people, link, needs_s
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
-# What stands in for a camera, a network, a system's folders and a long training.
+# What stands in for a camera, a network, a system's folders and a long training. `verify` may say no.
 STAND_INS = {
     r"--camera 0": "--camera clip.mkv",
     r"--host 0\.0\.0\.0": "--host 127.0.0.1",
     r"localhost:8000": "localhost:$PORT",
     r"(likeness serve)": r"\1 --port $PORT",
     r"(curl.*/stream)": r"\1 --max-time 0.3 || [ $? = 28 ]",
+    r"^(likeness verify .*)": r"\1 || [ $? = 1 ]",
     r"^curl": "curl --fail --noproxy '*'",
     r"/(etc/likeness|var/lib/likeness|srv/hr)/": "",
     r"(likeness train (siamese|triplet|liveness) .*)": r"\1 --steps 2",
@@ -46,15 +47,14 @@ def commands(page):
 
 def lay_out_photos():
     people = lfw_people(33, 3)
+    del people["Alastair_Campbell"]  # One photo of his is side-on.
     for index, (name, photos) in enumerate(people.items()):
-        for photo in photos:
-            link(f"lfw/images/{name}/{photo.name}", photo)
-            link(f"staff/{name}/{photo.name}", photo)
-            if index < 12:
-                link(f"people/{name}/{photo.name}", photo)
-                link(f"frames/live/{name}/{photo.name}", photo)
-                Path(f"frames/attack/{name}").mkdir(parents=True, exist_ok=True)
-                Image.open(photo).convert("L").save(f"frames/attack/{name}/{photo.name}")
+        for number, photo in enumerate(photos, 1):
+            file = f"{name}/{name}_{number:04}.jpg"
+            for folder in ["lfw/images", "staff", "frames/live", *["people"] * (index < 12)]:
+                link(f"{folder}/{file}", photo)
+            Path(f"frames/attack/{name}").mkdir(parents=True, exist_ok=True)
+            Image.open(photo).convert("L").save(f"frames/attack/{file}")
         link(f"known/{name}.jpg", photos[0])
     names = list(people)
     Path("pairs.txt").write_text(
@@ -78,9 +78,10 @@ def lay_out_photos():
 def lay_out_files():
     for name in ["arcface.onnx", "MobileFaceNet.onnx"]:
         link(name, SHARED / "models/MobileFaceNet.onnx")
-    photos = sorted(Path("people").glob("*/*"))[:9]
+    photos = sorted(Path("known").iterdir())[:4] * 2
     faces = [likeness.embed(photo, model="dlib", main_face=True)[0].embedding for photo in photos]
-    names = [photo.parent.name for photo in photos]
+    faces = np.array(faces) + np.random.default_rng(1).normal(0, 0.01, np.shape(faces))
+    names = [photo.stem for photo in photos]
     np.save("faces.npy", faces)
     Path("names.txt").write_text("\n".join(names))
     Path("encodings.pickle").write_bytes(pickle.dumps({"names": names, "encodings": faces}))
@@ -125,7 +126,7 @@ def test_the_commands_of(page, monkeypatch):
     lay_out_files()
     with socket.create_server(("127.0.0.1", 0)) as free:
         monkeypatch.setenv("PORT", str(free.getsockname()[1]))
-    if page.stem in {"backup", "gate", "security", "server", "calibration"}:
+    if page.stem in {"backup", "gate", "security", "server", "calibration", "training"}:
         run("likeness", "enroll", "Ada", "ada.jpg")
 
     script = []

@@ -157,7 +157,7 @@ def pairs_of(faces, names):
     return faces[rows], np.where(names[rows[:, 0]] == names[rows[:, 1]], 1, -1)
 
 
-@pytest.mark.parametrize("learner", [ITML(), SubSML(regularization=1)])
+@pytest.mark.parametrize("learner", [ITML(slack_weight=100), SubSML(regularization=1)])
 def test_a_learner_tells_unseen_people_apart(learner):
     unseen, labels = pairs_of(*noisy_people(2))
     with pytest.raises(NotFittedError):
@@ -183,11 +183,12 @@ def test_a_learner_tells_unseen_people_apart(learner):
 def test_itml_works_in_scikit_learn():
     faces, names = noisy_people(1)
     plain = KNeighborsClassifier(1).fit(faces[::2], names[::2]).score(faces[1::2], names[1::2])
-    learned = make_pipeline(ITML(), KNeighborsClassifier(1)).fit(faces[::2], names[::2])
+    learned = make_pipeline(ITML(bounds=(1, 10)), KNeighborsClassifier(1)).fit(
+        faces[::2], names[::2]
+    )
     assert learned.score(faces[1::2], names[1::2]) > plain + 0.3
     pairs, labels = pairs_of(faces, names)
     order = np.random.default_rng(1).permutation(len(labels))
-    search = GridSearchCV(ITML(), {"slack_weight": [1e-6, 1]}, cv=2).fit(
-        pairs[order], labels[order]
-    )
-    assert search.best_params_ == {"slack_weight": 1}
+    search = GridSearchCV(ITML(), {"bounds": [None, (1, 10)]}, cv=2, error_score="raise")
+    search.fit(pairs[order], labels[order])
+    assert search.best_params_ == {"bounds": (1, 10)} and search.best_score_ > 0.8

@@ -36,7 +36,7 @@ std::string Verbatim(const std::string& text) {
 
 std::string ManPage(const CommandOutline& program, const std::string& version) {
   std::string page = std::format(
-      ".TH LIKENESS 1 \"\" \"Likeness {}\"\n.SH NAME\nlikeness \\- {}\n.SH SYNOPSIS\n"
+      ".TH LIKENESS 1 \"\" \"Likeness {}\"\n.nh\n.SH NAME\nlikeness \\- {}\n.SH SYNOPSIS\n"
       "\\fBlikeness\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH DESCRIPTION\n{}\n{}.SH COMMON "
       "OPTIONS\n{}.SH COMMANDS\n",
       version, Roff(program.summary), Roff(program.summary), Verbatim(program.examples),
