@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import numpy as np
 from common import BIN, listed, show
 from PIL import Image
 
-CALLS = 60
+TURNS = 21
 
 
 def measure(gallery: Path, photo: Path) -> None:
@@ -34,19 +34,24 @@ def measure(gallery: Path, photo: Path) -> None:
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as native:
-        assert native.stdout
         for label, name, call in calls:
-            own, added = [], []
-            for _ in range(CALLS):
+
+            def in_cpp(name: str = name) -> float:
+                assert native.stdout
                 print(name, file=native.stdin, flush=True)
-                own.append(float(native.stdout.readline()))
-                start = time.perf_counter()
-                call()
-                added.append((time.perf_counter() - start) / own[-1] - 1)
-            show(
-                f"{image.width} x {image.height}: {label}",
-                f"{1000 * statistics.median(own):6.1f} ms {statistics.median(added):+.1%}",
-            )
+                return float(native.stdout.readline())
+
+            def in_python(call: Callable[[], object] = call) -> float:
+                return timeit.timeit(call, number=1)
+
+            # A turn's first call finds the caches cold, so each turn counts its best.
+            turns = [
+                [min(side() for _ in range(4)) for side in (in_cpp, in_python)]
+                for _ in range(TURNS)
+            ]
+            own = 1000 * statistics.median(cpp for cpp, _ in turns)
+            added = statistics.median(python / cpp - 1 for cpp, python in turns)
+            show(f"{image.width} x {image.height}: {label}", f"{own:6.1f} ms {added:+.1%}")
 
 
 def main() -> None:

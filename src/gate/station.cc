@@ -64,10 +64,7 @@ Event Station::Decide(Event event) {
 
 void Station::Report(const std::exception& failure) {
   const Error error = Error::From(failure);
-  if (error.what() == last_failure_ && Clock::now() - last_failed_ < 10s) return;
-  last_failure_ = error.what();
-  last_failed_ = Clock::now();
-  observer_.failure(error);
+  if (!failures_.Repeats(error.what())) observer_.failure(error);
 }
 
 void Station::Guard(const std::function<void()>& work) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "core/repeats.h"
 #include "gate/door.h"
 #include "gate/output.h"
 #include "gate/remote.h"
@@ -54,8 +55,7 @@ class Station {
   std::int64_t frames_ = 0;
   std::int64_t frames_seen_ = 0;
   std::string trouble_;
-  std::string last_failure_;
-  Clock::time_point last_failed_;
+  RepeatFilter failures_;
 };
 
 }  // namespace likeness

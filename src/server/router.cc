@@ -194,7 +194,7 @@ http::Reply Router::Fail(const http::Request& request, const std::exception& fai
   const int status = StatusOf(cause.code());
   // These name the server's files.
   const bool own_fault = status >= 500 && cause.code() != ErrorCode::kOverloaded;
-  if (own_fault) note_(cause.what());
+  if (own_fault && !faults_.Repeats(cause.what())) note_(cause.what());
   const Error error(cause.code(), own_fault ? "the server could not do this. Its log says why."
                                             : InApiTerms(cause.what()));
   http::Reply reply = IsCompreFace(request) ? CompreFaceFailure(request, failure, error, status)

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/repeats.h"
 #include "server/guard.h"
 #include "server/lanes.h"
 #include "server/route.h"
@@ -36,6 +37,7 @@ class Router {
   std::vector<Entry> entries_;
   Guard guard_;
   Lanes lanes_;
+  mutable RepeatFilter faults_;
 };
 
 }  // namespace likeness::server
