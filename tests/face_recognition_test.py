@@ -13,7 +13,8 @@ PEERS = ROOT / ".deps/peers/bin"
 ENCODE = """
 import pickle, sys, face_recognition as fr
 faces = [fr.face_encodings(fr.load_image_file(photo)) for photo in sys.argv[1:]]
-pickle.dump([[float(value) for value in one[0]] if len(one) == 1 else None for one in faces], open("faces.pickle", "wb"))
+rows = [one[0].tolist() if len(one) == 1 else None for one in faces]
+pickle.dump(rows, open("faces.pickle", "wb"))
 """
 
 

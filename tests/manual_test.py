@@ -1,5 +1,6 @@
 """Runs each page's `likeness` and `curl` commands in order, and its Python, on real photos."""
 
+import itertools
 import pickle
 import re
 import shutil
@@ -17,7 +18,8 @@ from conftest import BUILD, HOPPER, LFW, ROOT, SHARED, lfw_people, link, needs_s
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
-# What stands in for a camera, a network, a system's folders and a long training. `verify` may say no.
+# What stands in for a camera, a network, a system's folders and a long training.
+# `verify` may say no.
 STAND_INS = {
     r"--camera 0": "--camera clip.mkv",
     r"--host 0\.0\.0\.0": "--host 127.0.0.1",
@@ -56,9 +58,8 @@ def lay_out_photos():
             Path(f"frames/attack/{name}").mkdir(parents=True, exist_ok=True)
             Image.open(photo).convert("L").save(f"frames/attack/{file}")
         link(f"known/{name}.jpg", photos[0])
-    names = list(people)
     Path("pairs.txt").write_text(
-        "".join(f"{a} 1 2\n{a} 1 {b} 1\n" for a, b in zip(names, names[1:], strict=False))
+        "".join(f"{a} 1 2\n{a} 1 {b} 1\n" for a, b in itertools.pairwise(people))
     )
     for name, target in {
         "lfw/pairs.txt": "../pairs.txt",

@@ -22,7 +22,8 @@ clang() {
 }
 
 (
-  compile text core/calendar.cc core/csv.cc core/names.cc core/pattern.cc core/table.cc staff/staff_list.cc
+  compile text core/calendar.cc core/csv.cc core/names.cc core/pattern.cc core/table.cc
+  compile staff staff/staff_list.cc
   compile lists "$root"/src/dataset/*_table.cc dataset/dataset.cc dataset/lfw_pairs.cc dataset/npy.cc dataset/readers.cc
   compile config gate/config.cc gate/settings.cc
 ) &
