@@ -46,12 +46,12 @@ lint: .deps/train/ready .deps/lint/ready node_modules/.package-lock.json configu
 	.deps/lint/bin/ruff format --check
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/mypy
-	.deps/lint/bin/mypy --python-executable python --python-version 3.14 build/python/likeness
+	.deps/lint/bin/mypy --native-parser --python-executable python --python-version 3.14 build/python/likeness
 	.deps/lint/bin/shellcheck .ci/run tools/*.sh tools/*/*.sh
 	.deps/web/bin/npx biome ci --error-on-warnings
 	.deps/web/bin/npx tsc
 	.deps/lint/bin/run-clang-tidy -clang-tidy-binary .deps/lint/bin/clang-tidy -p build/UnifiedSources -quiet \
-	  -extra-arg=-isystem$(DEPS)/build/include '^(?!.*(/nanobind|/files.cc)).*($(TIDY))'
+	  -extra-arg=-isystem$(DEPS)/build/include '^(?!.*/nanobind).*($(TIDY))'
 
 format: .deps/lint/ready node_modules/.package-lock.json
 	.deps/lint/bin/clang-format -i $(CPP_FILES)

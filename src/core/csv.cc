@@ -61,7 +61,7 @@ std::vector<CsvRow> ParseCsv(std::string_view text, char separator) {
 }
 
 std::string CsvCell(std::string_view text) {
-  std::string quoted = CsvText(text);
+  const std::string quoted = CsvText(text);
   const bool plain =
       quoted.size() == text.size() + 2 && text.find_first_of(",\r\n") == std::string_view::npos;
   return plain ? std::string(text) : quoted;

@@ -11,7 +11,7 @@ class Deferred {
   explicit Deferred(Action action) : action_(std::move(action)) {}
   Deferred(const Deferred&) = delete;
   Deferred& operator=(const Deferred&) = delete;
-  ~Deferred() { action_(); }
+  ~Deferred() { action_(); }  // NOLINT(bugprone-exception-escape): no action throws.
 
  private:
   Action action_;

@@ -50,6 +50,7 @@ std::vector<AuditEntry> Store::Audit(std::size_t limit, std::int64_t before,
         keep, before, id, std::min<std::size_t>(limit, INT64_MAX));
     std::ranges::reverse(entries);
     std::vector<Event::Subject*> subjects;
+    subjects.reserve(entries.size());
     for (AuditEntry& entry : entries) subjects.push_back(&entry.person);
     NameSubjects(tables_, subjects);
     return entries;

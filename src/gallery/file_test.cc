@@ -15,7 +15,7 @@
 namespace likeness::test {
 namespace {
 
-class GalleryFile : public InFolder, protected Toys {
+class GalleryFile : public InFolder {
  protected:
   std::unique_ptr<Store> Create() {
     CreateStore(file, {"toy", "digest", 4});
@@ -36,7 +36,7 @@ class GalleryFile : public InFolder, protected Toys {
 TEST_F(GalleryFile, IsPrivateAndInWalMode) {
   Put("data/gallery.db", "");  // As mktemp leaves it, but readable by all.
   const auto store = Create();
-  Add(*store, "A", toy);
+  AddWith(*store, "A", Toy());
   int files = 0;
   for (const auto& entry : fs::directory_iterator(file.parent_path())) {
     EXPECT_EQ(entry.status().permissions(), fs::perms::owner_read | fs::perms::owner_write)
@@ -129,7 +129,7 @@ TEST_F(GalleryFile, HoldsNoByteOfRemovedPeople) {
       if (kept.erase(mark(victim)) > 0) store->Remove(ids[victim]);
     }
   });
-  const std::string last = Add(*store, mark(6000), toy);
+  const std::string last = AddWith(*store, mark(6000), Toy());
   Event refusal = FreshEvent();
   refusal.candidate = {last, mark(6000)};
   refusal.crop = mark(6000);

@@ -15,7 +15,7 @@
 namespace likeness::test {
 namespace {
 
-class AnyStore : public ForEachStore, protected Toys {
+class AnyStore : public ForEachStore {
  protected:
   std::unique_ptr<Store> Create(int dimensions = 4) {
     CreateStore(place, {"toy", "digest", dimensions});
@@ -32,9 +32,9 @@ TEST_P(AnyStore, IsTiedToAPackByItsFirstSample) {
   const auto first = Create();
   const auto second = OpenStore(place);
   second->Use({"other", "another digest", 4});
-  const std::string id = Add(*second, "A", toy);
+  const std::string id = AddWith(*second, "A", Toy());
   EXPECT_EQ(OpenStore(place)->settings().model.name, "other");
-  Refusal(ErrorCode::kModelMismatch, [&] { Add(*first, "B", toy); });
+  Refusal(ErrorCode::kModelMismatch, [&] { AddWith(*first, "B", Toy()); });
   Refusal(ErrorCode::kModelMismatch, [&] { std::ignore = first->Embeddings(id); });
   Refusal(ErrorCode::kModelMismatch, [&] { first->ReadChanges(0, [](auto&&...) { FAIL(); }); });
 }
@@ -60,7 +60,7 @@ TEST_P(AnyStore, KeepsNothingOfAFailedChange) {
   const auto store = Create();
   Refusal(ErrorCode::kIo, [&] {
     store->Transact([&] {
-      store->AddSample(store->AddPerson("A"), toy);
+      store->AddSample(store->AddPerson("A"), Toy());
       throw Error(ErrorCode::kIo, "midway");
     });
   });
@@ -69,14 +69,14 @@ TEST_P(AnyStore, KeepsNothingOfAFailedChange) {
 
 TEST_P(AnyStore, IsMadeOnceByManyWriters) {
   std::ignore =
-      Collect(8, 8, [&](std::size_t i) { return Add(*Create(), std::to_string(i), toy); });
+      Collect(8, 8, [&](std::size_t i) { return AddWith(*Create(), std::to_string(i), Toy()); });
   EXPECT_THAT(Open().People(), SizeIs(8));
 }
 
 TEST_P(AnyStore, TellsEachChangeOnce) {
   const auto store = Create();
-  const std::string a = Add(*store, "A", toy);
-  const std::string b = Add(*store, "B", toy);
+  const std::string a = AddWith(*store, "A", Toy());
+  const std::string b = AddWith(*store, "B", Toy());
   std::vector<std::pair<std::string, std::size_t>> seen;
   std::int64_t revision = 0;
   const auto read = [&] {
@@ -89,21 +89,21 @@ TEST_P(AnyStore, TellsEachChangeOnce) {
   EXPECT_THAT(read(), ElementsAre(std::pair(a, 4), std::pair(b, 4)));
   EXPECT_THAT(read(), IsEmpty());
   Open().Remove("B");
-  store->Transact([&] { store->AddSample(a, toy); });
+  store->Transact([&] { store->AddSample(a, Toy()); });
   EXPECT_THAT(read(), ElementsAre(std::pair(b, 0), std::pair(a, 8)));
 }
 
 TEST_P(AnyStore, CensusLeavesOutForcedSamples) {
   const auto store = Create();
   store->Transact(
-      [&, id = Add(*store, "A", toy)] { store->AddSample(id, {.embedding = {5, 5, 5, 5}}); });
-  Add(*store, "Twin", {.embedding = {9, 9, 9, 9}, .forced = true});
+      [&, id = AddWith(*store, "A", Toy())] { store->AddSample(id, {.embedding = {5, 5, 5, 5}}); });
+  AddWith(*store, "Twin", {.embedding = {9, 9, 9, 9}, .forced = true});
   EXPECT_THAT(store->TakeCensus(10).embeddings, ElementsAre(1, 2, 3, 4));
 }
 
 TEST_P(AnyStore, RenamesKeepTheIdAndNeverMerge) {
-  const std::string id = Add(*Create(), "A", toy);
-  Add(*Create(), "B", toy);
+  const std::string id = AddWith(*Create(), "A", Toy());
+  AddWith(*Create(), "B", Toy());
   Gallery gallery = Open();
   Refusal(ErrorCode::kNameTaken, [&] { gallery.Rename("A", "B"); });
   EXPECT_EQ(gallery.Rename(id, "C").id, id);
@@ -113,8 +113,8 @@ TEST_P(AnyStore, RenamesKeepTheIdAndNeverMerge) {
 
 TEST_P(AnyStore, FindsPeopleAndFiltersTheirEvents) {
   const auto store = Create();
-  const std::string a = Add(*store, "Zo\u00eb'); DROP TABLE people; --", toy);
-  const std::string b = Add(*store, "B", toy);
+  const std::string a = AddWith(*store, "Zo\u00eb'); DROP TABLE people; --", Toy());
+  const std::string b = AddWith(*store, "B", Toy());
   const Access access = {"7",          "1042",           Suspension::kBySync,
                          "2030-01-31", {"lobby", "lab"}, Mode::kBadge};
   store->Transact([&] { store->Grant(a, access); });
@@ -164,7 +164,7 @@ TEST_P(AnyStore, KeepsItsSketchesThroughAChangeOfKey) {
                std::vector(kLargeGallerySamples, StoredSample{sample, RandomId()}));
   });
   sample.embedding[0] = -99;
-  const std::string record = sketch::Records(Add(*store, "One", sample), sample.embedding, 256);
+  const std::string record = sketch::Records(AddWith(*store, "One", sample), sample.embedding, 256);
   const auto sketched = [&] {
     std::string all;
     OpenStore(place)->ReadSketches([&](std::string_view shard) { all += shard; });
@@ -185,8 +185,8 @@ LIKENESS_FOR_STORES(SealedStore, "file_encrypted", "postgres_encrypted");
 
 TEST_P(SealedStore, RefusesWhatWasChangedWithoutTheKey) {
   const auto store = Create();
-  const std::string boss = Add(*store, "Boss", toy);
-  const std::string guest = Add(*store, "Guest", toy);
+  const std::string boss = AddWith(*store, "Boss", Toy());
+  const std::string guest = AddWith(*store, "Guest", Toy());
   Open().Set("Guest", {.badge = "7", .suspended = true});
   Database& database = store->database();
   // Each change is rolled back by the error that it causes.

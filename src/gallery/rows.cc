@@ -27,7 +27,7 @@ std::vector<std::string> SplitLines(const std::string& text) {
 
 // Under a key, the name, staff id and badge are sealed together, in the column of the first.
 std::vector<Person> ReadPeople(GalleryTables& tables, const std::string& filter,
-                               std::optional<std::string> value) {
+                               const std::optional<std::string>& value) {
   const Seal seal = tables.seal();
   std::vector<Person> people;
   const auto keep = [&](const Row& row) {

@@ -31,7 +31,7 @@ struct StoredSample : NewSample {
 
 // `filter` follows the name of the table, and may use `value` as $1.
 [[nodiscard]] std::vector<Person> ReadPeople(GalleryTables& tables, const std::string& filter,
-                                             std::optional<std::string> value = {});
+                                             const std::optional<std::string>& value = {});
 // Adds or replaces.
 void WritePerson(GalleryTables& tables, const Seal& seal, const Person& person);
 

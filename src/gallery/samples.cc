@@ -35,10 +35,11 @@ void Store::CheckModel() {
 
 void Store::TieToModel() {
   CheckModel();
-  if (!model_ || !IsBlank()) return;
-  tables_->Execute("UPDATE model SET name = $1, digest = $2, dimensions = $3", model_->name,
-                   model_->digest, model_->dimensions);
-  tables_.settings().model = *model_;
+  if (!IsBlank() || !model_) return;
+  const GalleryModel model = *model_;
+  tables_.settings().model = model;
+  tables_->Execute("UPDATE model SET name = $1, digest = $2, dimensions = $3", model.name,
+                   model.digest, model.dimensions);
 }
 
 void Store::Transact(const std::function<void()>& change) {

@@ -4,8 +4,7 @@
 
 namespace likeness {
 
-void GalleryTables::Enter(void (Database::*begin)(const Database::Work&),
-                          const Database::Work& work) {
+void GalleryTables::Enter(Use use, const Database::Work& work) {
   const std::thread::id thread = std::this_thread::get_id();
   const auto locked = [&](const auto& action) {
     const std::scoped_lock lock(mutex_);
@@ -16,8 +15,8 @@ void GalleryTables::Enter(void (Database::*begin)(const Database::Work&),
     return;
   }
   const Deferred leave([&] { locked([&] { settings_.erase(thread); }); });
-  (database().*begin)([&] {
-    if (begin == &Database::Write) Upgrade(database());
+  (database().*(use == Use::kWrite ? &Database::Write : &Database::Read))([&] {
+    if (use == Use::kWrite) Upgrade(database());
     const Settings settings = ReadSettings(database());
     locked([&] { settings_[thread] = settings; });
     work();

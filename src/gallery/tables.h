@@ -21,14 +21,14 @@ class GalleryTables {
   template <class Work>
   auto Read(const Work& work) {
     if constexpr (std::is_void_v<decltype(work())>) {
-      Enter(&Database::Read, work);
+      Enter(Use::kRead, work);
     } else {
       decltype(work()) result{};
-      Enter(&Database::Read, [&] { result = work(); });
+      Enter(Use::kRead, [&] { result = work(); });
       return result;
     }
   }
-  void Write(const Database::Work& work) { Enter(&Database::Write, work); }
+  void Write(const Database::Work& work) { Enter(Use::kWrite, work); }
 
   [[nodiscard]] Database& database() const { return *database_; }
   [[nodiscard]] Database* operator->() const { return database_.get(); }
@@ -40,7 +40,8 @@ class GalleryTables {
   void SetSeal(const Seal& seal, GalleryKey key);
 
  private:
-  void Enter(void (Database::*begin)(const Database::Work&), const Database::Work& work);
+  enum class Use : std::uint8_t { kRead, kWrite };
+  void Enter(Use use, const Database::Work& work);
 
   std::unique_ptr<Database> database_;
   std::mutex mutex_;  // For a database in memory, which threads share.

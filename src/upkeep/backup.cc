@@ -60,8 +60,7 @@ fs::path SetAsideIfUnusable(const fs::path& gallery, bool replace) {
         checked.error().code(),
         std::format("{} To move it aside and restore, add --replace.", checked.error().what()));
   const std::string file = fs::canonical(gallery);
-  const std::string aside =
-      std::format("{}.damaged-{}", file, IsoTime(std::chrono::system_clock::now()));
+  std::string aside = std::format("{}.damaged-{}", file, IsoTime(std::chrono::system_clock::now()));
   for (const char* ending : {"", "-wal"}) {
     if (fs::exists(file + ending)) fs::rename(file + ending, aside + ending);
   }

@@ -156,7 +156,7 @@ Transfer ImportLines(JsonLines& lines, const GalleryPlace& gallery) {
       }
       if (line->value("lines", Json(lines.count())) != lines.count() || lines.Next())
         RefuseLine(
-            "lines were added or lost. If that is meant, end the file with {\"type\":\"end\"}.");
+            R"(lines were added or lost. If that is meant, end the file with {"type":"end"}.)");
       done = importer.Finish();
       return;
     }
