@@ -57,7 +57,6 @@ requirements:
     - mosquitto 2.0.*
     - onnxruntime-cpp 1.24.* *_cpu
     - sqlitecpp 3.3.*
-    - tomlplusplus 3.*
 
 tests:
   - script:

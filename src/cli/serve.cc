@@ -21,10 +21,12 @@ void PrintRoutes(bool compreface, Console& console) {
 
 // Whether it ended to follow the gallery to another pack.
 bool Serve(const Arguments& arguments, const GateConfig& config, Console& console) {
-  Engine engine =
-      OpenEngine({.engine = Overridden(config.engine, arguments)}, Needs::kGallery, console);
+  const bool has_doors = !arguments.config.empty() || !arguments.door_settings.empty();
+  EngineOptions settings = Overridden(config.engine, arguments);
+  if (!has_doors) settings.offline_minutes.reset();  // It then keeps no copy of the faces.
+  Engine engine = OpenEngine({.engine = settings}, Needs::kGallery, console);
   ServerOptions options = arguments.server;
-  if (!arguments.config.empty() || !arguments.door_settings.empty()) {
+  if (has_doors) {
     options.doors = config.doors;
   } else if (engine.has_liveness()) {
     options.doors.emplace_back();  // To try with a browser's camera; it has no outputs.

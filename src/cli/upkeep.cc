@@ -108,9 +108,10 @@ int RunGalleryNewKey(const Arguments& /*arguments*/, Console& console) {
 
 int RunGallerySet(const Arguments& arguments, Console& console) {
   KeepCrops(PlaceOf(arguments), arguments.keep_crops);
-  console.Print({{"keeps_crops", arguments.keep_crops}},
-                {arguments.keep_crops ? "The gallery keeps the crops of new photos"
-                                      : "The gallery has no crops, and keeps none"});
+  console.Print(
+      {{"keeps_crops", arguments.keep_crops}},
+      {PlaceOf(arguments).name() + (arguments.keep_crops ? " keeps the crops of new photos"
+                                                         : " has no crops, and keeps none")});
   return kDone;
 }
 

@@ -20,7 +20,7 @@ class Pool {
   std::unique_ptr<Session> Take(const std::string& address, Patience patience) {
     {
       const std::scoped_lock lock(mutex_);
-      for (auto& idle = idle_[address]; !idle.empty();) {
+      for (auto& idle = idle_[{getpid(), address}]; !idle.empty();) {
         std::unique_ptr<Session> session = std::move(idle.back());
         idle.pop_back();
         if (!session->HasNews()) return session;
@@ -34,19 +34,20 @@ class Pool {
     constexpr std::size_t kMostIdle = 8;
     const bool fit = session->Rest(patience);
     const std::scoped_lock lock(mutex_);
-    auto& idle = idle_[address];
+    auto& idle = idle_[{getpid(), address}];
     if (session->socket() < 0) idle.clear();
     if (fit && idle.size() < kMostIdle) idle.push_back(std::move(session));
   }
 
+  // It is never destroyed, since a forked child must not close its parent's connections either.
   static Pool& OfProcess() {
-    static Pool pool;
-    return pool;
+    static Pool* const kPool = new Pool;
+    return *kPool;
   }
 
  private:
   std::mutex mutex_;
-  std::map<std::string, std::vector<std::unique_ptr<Session>>> idle_;
+  std::map<std::pair<pid_t, std::string>, std::vector<std::unique_ptr<Session>>> idle_;
 };
 
 class Postgres final : public Database {
