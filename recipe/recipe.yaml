@@ -39,6 +39,7 @@ requirements:
     - libopencv 4.13.* headless*
     - libpq 18.*
     - libsodium 1.0.*
+    - libsqlite 3.*
     - libvips 8.18.*
     - mosquitto 2.0.*
     - nlohmann_json 3.12.*
@@ -48,6 +49,7 @@ requirements:
     - sqlitecpp 3.3.*
     - tomlplusplus 3.*
     - zlib 1.3.*
+    - zstd 1.*
   run:
     - cpp-httplib 0.43.*
     - dlib-cpp 20.0.*

@@ -30,7 +30,7 @@ clang() {
 compile json models/manifest.cc server/fields.cc upkeep/import.cc upkeep/records.cc
 compile entry testing/parsers.cc "$root/tools/fuzz/entry.cc"
 wait $!
-clang ./*.o -o fuzz -L../lib -L"$deps/lib" -Wl,-rpath,"$root/build/lib:$deps/lib" -llikeness -lglib-2.0
+clang ./*.o -o fuzz -Wl,--allow-shlib-undefined -L../lib -L"$deps/lib" -Wl,-rpath,"$root/build/lib:$deps/lib" -llikeness -lglib-2.0
 
 export LSAN_OPTIONS="suppressions=$root/cmake/leaks.supp:print_suppressions=0"
 for parser in $(./fuzz); do
