@@ -102,7 +102,9 @@ TEST_P(Upkeep, AnExportMovesEverythingToAFileAndBack) {
     EXPECT_EQ(Code({"gallery", "import", Put("cut.jsonl", exported.substr(0, size))}),
               "invalid_data");
   EXPECT_THAT(Run({"people", "list"}).out, IsEmpty());
-  const std::string windows = "\xEF\xBB\xBF" + (exported | std::views::split('\n') |
+  std::string zoned = exported;
+  zoned.replace(zoned.find("Z\",\"expires"), 1, "+00:00");
+  const std::string windows = "\xEF\xBB\xBF" + (zoned | std::views::split('\n') |
                                                 std::views::join_with(std::string_view("\r\n")) |
                                                 std::ranges::to<std::string>());
   EXPECT_EQ(Do({"gallery", "import", Put("windows.jsonl", windows)})["events"], 2);

@@ -7,6 +7,7 @@
 #include <array>
 #include <format>
 
+#include "core/digest.h"
 #include "core/pattern.h"
 #include "gate/output.h"
 
@@ -29,8 +30,7 @@ std::string Sign(const std::string& key, const std::string& text) {
   std::array<guint8, 32> digest{};
   gsize size = digest.size();
   g_hmac_get_digest(hmac, digest.data(), &size);
-  g_autofree const char* encoded = g_base64_encode(digest.data(), size);
-  return encoded;
+  return ToBase64({reinterpret_cast<const char*>(digest.data()), size});
 }
 
 // Else the kernel would go on sending a request that was given up, long after its deadline.

@@ -2,10 +2,7 @@
 
 #include "train/workshop.h"
 
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <format>
@@ -21,15 +18,10 @@ namespace fs = std::filesystem;
 
 constexpr int kFormat = 1;
 
-int Lock(const fs::path& folder) {
+const fs::path& MadePrivate(const fs::path& folder) {
   fs::create_directories(folder);
   fs::permissions(folder, fs::perms::owner_all);
-  const int lock = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  if (flock(lock, LOCK_EX | LOCK_NB) == 0) return lock;
-  close(lock);
-  throw Error(ErrorCode::kModelExists,
-              std::format("'{}' is being trained by another process. Choose another name.",
-                          folder.filename().string()));
+  return folder;
 }
 
 Error Damaged(const fs::path& folder) {
@@ -48,7 +40,14 @@ std::string FingerprintOf(const Workshop::Values& values) {
 }  // namespace
 
 Workshop::Workshop(fs::path folder)
-    : folder_(std::move(folder)), checkpoint_(folder_ / "checkpoint"), lock_(Lock(folder_)) {
+    : folder_(std::move(folder)),
+      checkpoint_(folder_ / "checkpoint"),
+      lock_(MadePrivate(folder_), false) {
+  if (!lock_) {
+    throw Error(ErrorCode::kModelExists,
+                std::format("'{}' is being trained by another process. Choose another name.",
+                            folder_.filename().string()));
+  }
   // What a killed run left may be of other photos.
   if (HasCheckpoint()) return;
   for (const fs::path& left : fs::directory_iterator(folder_)) fs::remove_all(left);
@@ -57,7 +56,6 @@ Workshop::Workshop(fs::path folder)
 Workshop::~Workshop() {
   std::error_code ignored;
   if (!fs::exists(checkpoint_, ignored)) fs::remove_all(folder_, ignored);
-  close(lock_);
 }
 
 bool Workshop::HasCheckpoint() const { return fs::exists(checkpoint_); }

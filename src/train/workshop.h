@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/files.h"
+
 namespace likeness {
 
 // The folder of an unfinished run, held against other runs of its name. It keeps people's faces, so
@@ -34,7 +36,7 @@ class Workshop {
  private:
   std::filesystem::path folder_;
   std::filesystem::path checkpoint_;
-  int lock_;
+  FileLock lock_;
 };
 
 }  // namespace likeness

@@ -8,6 +8,7 @@
 #include "core/calendar.h"
 #include "core/digest.h"
 #include "core/names.h"
+#include "core/pattern.h"
 
 namespace likeness::records {
 namespace {
@@ -37,10 +38,11 @@ std::string IdIn(const Json& line, const char* field, bool needed = true) {
 }
 
 std::string TimeIn(const Json& line, const char* field) {
-  std::string time = TextIn(line, field);
-  if (UnixSeconds(time) <= 0 || !time.ends_with('Z') || time.size() > 24 || time[4] != '-')
-    RefuseValue(field, "is not a time such as 2030-01-31T08:15:00.000Z");
-  return time;
+  constexpr std::int64_t kYear9999 = 253'370'764'800;
+  const std::string time = TextIn(line, field);
+  if (UnixSeconds(time) <= 0 || UnixSeconds(time) >= kYear9999 || time.contains('\0'))
+    RefuseValue(field, "is not a time with its zone, such as 2030-01-31T08:15:00.000Z");
+  return Match(R"([\d-]{10}T[\d:]{8}Z)", time).empty() ? ParseTime(time, false) : time;
 }
 
 std::int64_t WholeIn(const Json& line, const char* field, std::int64_t least, std::int64_t most) {
@@ -63,8 +65,6 @@ std::vector<float> FloatsIn(const Json& line, const char* field, std::size_t cou
     RefuseValue(field, std::format("does not hold {} finite numbers", count));
   return {values.begin(), values.end()};
 }
-
-Json NumberOrNull(const auto& value) { return value ? Json(*value) : Json(); }
 
 }  // namespace
 

@@ -24,12 +24,11 @@ std::string CsvLine(const Event& event, bool names) {
 }  // namespace
 
 Json ToJson(const Event& event) {
-  const auto number = [](const auto& value) { return value ? Json(*value) : Json(); };
   const auto rounded = [](const std::optional<double>& value) {
     return value ? Json(Rounded(*value, 4)) : Json();
   };
   return {{"time", event.time},
-          {"frame", number(event.frame)},
+          {"frame", NumberOrNull(event.frame)},
           {"decision", event.granted() ? "granted" : "denied"},
           {"person", TextOrNull(event.person.name)},
           {"reason", ToString(event.reason)},
@@ -38,7 +37,7 @@ Json ToJson(const Event& event) {
           {"mode", ToString(event.mode)},
           {"score", rounded(event.score)},
           {"threshold", rounded(event.threshold)},
-          {"false_accept_rate", number(event.false_accept_rate)},
+          {"false_accept_rate", NumberOrNull(event.false_accept_rate)},
           {"quality", rounded(event.quality)},
           {"liveness", rounded(event.liveness)},
           {"id", TextOrNull(event.person.id)},

@@ -20,6 +20,7 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] double Rounded(double value, int decimals);
 [[nodiscard]] inline double RoundedScore(float score) { return Rounded(score, 6); }
 [[nodiscard]] Json TextOrNull(std::string_view text);
+[[nodiscard]] Json NumberOrNull(const auto& value) { return value ? Json(*value) : Json(); }
 
 // Only where the face is.
 [[nodiscard]] Json ToJson(const Face& face);
