@@ -79,7 +79,7 @@ def test_the_doctor_finds_a_damaged_or_open_gallery():
 
     assert re.match("note .*likeness enroll", verdict(0))
     records("enroll", "Grace", HOPPER, "--gallery", "g.db")
-    assert re.match("ok .*1 person", verdict(0))
+    assert re.match("(ok|note) .* is whole", verdict(0))
     gallery = Path("g.db")
     gallery.chmod(0o644)
     assert re.match("failed .*600", verdict(2))

@@ -66,6 +66,12 @@ Remark CheckGalleryHealth(EngineOptions options) {
                                    name)};
   }
   const GalleryFacts facts = DescribeGallery(options.gallery);
+  if (facts.model == "dlib") {
+    return {kNote, std::format("'{}' is whole, but under the weaker pack dlib, which has no "
+                               "liveness. Get `standard`, and run "
+                               "`likeness gallery reembed --model standard`.",
+                               name)};
+  }
   return {kOk, std::format("'{}' is whole: {} with {}, {}", name,
                            Count(facts.people, "person", "people"), Count(facts.samples, "photo"),
                            facts.encrypted ? "encrypted" : "not encrypted")};

@@ -78,7 +78,8 @@ LivenessModel::LivenessModel(const Pack& pack) {
   if (views_.empty()) {
     throw Error(ErrorCode::kNoLivenessModel,
                 std::format("the pack '{}' has no liveness model, so it cannot tell a face from a "
-                            "photo of one. Use `standard` (`likeness models get standard`), train "
+                            "photo of one. Use `standard` (`likeness models get standard`, and for "
+                            "a gallery `likeness gallery reembed --model standard`), train "
                             "one (`likeness train liveness`), or do without liveness; for a gate, "
                             "give --liveness off.",
                             pack.Info().name));

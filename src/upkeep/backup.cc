@@ -1,4 +1,5 @@
 #include <format>
+#include <fstream>
 #include <map>
 
 #include "core/calendar.h"
@@ -105,6 +106,10 @@ Restoration RestoreGallery(const fs::path& file, const GalleryPlace& gallery, bo
     throw Error(ErrorCode::kInvalidArgument,
                 std::format("there is no backup at '{}'. Check the path.", PublicName(file)));
   CheckDestination(gallery.address, file, true);
+  if (std::ifstream(file).peek() == '{')
+    throw Error(ErrorCode::kInvalidArgument,
+                std::format("'{}' is not a backup. For an export, run `likeness gallery import`.",
+                            file.string()));
   VerifyGallery({file, gallery.key});
   const std::unique_ptr<Database> backup = OpenDatabase(file);
 
