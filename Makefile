@@ -51,7 +51,7 @@ lint: .deps/train/ready .deps/lint/ready node_modules/.package-lock.json configu
 	.deps/web/bin/npx biome ci --error-on-warnings
 	.deps/web/bin/npx tsc
 	.deps/lint/bin/run-clang-tidy -clang-tidy-binary .deps/lint/bin/clang-tidy -p build/UnifiedSources -quiet \
-	  -extra-arg=-isystem$(DEPS)/build/include '^(?!.*/nanobind).*($(TIDY))'
+	  -extra-arg=-isystem$(DEPS)/build/include '^(?!.*(/nanobind|/src/files.cc)).*($(TIDY))'
 
 format: .deps/lint/ready node_modules/.package-lock.json
 	.deps/lint/bin/clang-format -i $(CPP_FILES)

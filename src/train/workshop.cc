@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr int kFormat = 1;
 
-const fs::path& MadePrivate(const fs::path& folder) {
+fs::path MadePrivate(const fs::path& folder) {
   fs::create_directories(folder);
   fs::permissions(folder, fs::perms::owner_all);
   return folder;
