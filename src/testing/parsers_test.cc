@@ -25,7 +25,8 @@ std::string Mutated(std::string text, std::mt19937& random) {
                                                             "\xFF",
                                                             {"\0", 1},
                                                             "\\u0000",
-                                                            "\a"});
+                                                            "\a",
+                                                            "\u00d3"});
   const std::size_t at = random() % (text.size() + 1);
   const std::string stretch = text.substr(at, random() % 12);
   if (random() % 20 == 0) return text.substr(0, at);
