@@ -1,5 +1,7 @@
 // Reads a gate's TOML file.
 
+#include <cstdint>
+
 // A debug build would abort on some bad keys, which the parser goes on to report.
 #define TOML_ASSERT(...) static_assert(true)
 #include <toml++/impl/preprocessor.h>
