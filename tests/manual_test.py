@@ -1,5 +1,6 @@
 """Runs each page's `likeness` and `curl` commands in order, and its Python, on real photos."""
 
+import contextlib
 import itertools
 import pickle
 import re
@@ -58,16 +59,11 @@ def lay_out_photos():
             Path(f"frames/attack/{name}").mkdir(parents=True, exist_ok=True)
             Image.open(photo).convert("L").save(f"frames/attack/{file}")
         link(f"known/{name}.jpg", photos[0])
-    Path("pairs.txt").write_text(
+    Path("lfw/pairs.txt").write_text(
         "".join(f"{a} 1 2\n{a} 1 {b} 1\n" for a, b in itertools.pairwise(people))
     )
-    for name, target in {
-        "lfw/pairs.txt": "../pairs.txt",
-        "site": "people",
-        "visitors": "people",
-        "unknown": "people",
-    }.items():
-        link(name, target)
+    for name in ["site", "visitors", "unknown"]:
+        link(name, "people")
     for name in ["you", "passport", "a"]:
         link(f"{name}.jpg", LFW / "images/Colin_Powell/Colin_Powell_0040.jpg")
     for name in ["party", "selfie", "b", "door"]:
@@ -105,15 +101,19 @@ def lay_out_files():
     )
 
 
-def start_server(command):
-    server = subprocess.Popen(
+@contextlib.contextmanager
+def serving(command):
+    with subprocess.Popen(
         ["bash", "-c", "exec " + command],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         text=True,
-    )
-    assert "Listening" in server.stdout.readline(), command
-    return server
+    ) as server:
+        try:
+            assert "Listening" in server.stdout.readline(), command
+            yield
+        finally:
+            server.terminate()
 
 
 @needs_shared
@@ -135,19 +135,14 @@ def test_the_commands_of(page, monkeypatch):
         for pattern, stand_in in STAND_INS.items():
             command = re.sub(pattern, stand_in, command)
         if command.startswith("likeness serve"):
-            with start_server(command) as server:
-                server.terminate()
+            with serving(command):
+                pass
         else:
             script.append(command)
     with (
-        start_server("likeness serve --port $PORT")
-        if page.stem == "http"
-        else subprocess.Popen("true") as server
+        serving("likeness serve --port $PORT") if page.stem == "http" else contextlib.nullcontext()
     ):
-        try:
-            run("bash", "-exc", "\n".join(script), stdin=subprocess.DEVNULL)
-        finally:
-            server.terminate()
+        run("bash", "-exc", "\n".join(script), stdin=subprocess.DEVNULL)
     monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
     run(sys.executable, "-c", "".join(blocks(page, "python")))
 

@@ -40,7 +40,8 @@ std::string IdIn(const Json& line, const char* field, bool needed = true) {
 std::string TimeIn(const Json& line, const char* field) {
   constexpr std::int64_t kYear9999 = 253'370'764'800;
   const std::string time = TextIn(line, field);
-  if (UnixSeconds(time) <= 0 || UnixSeconds(time) >= kYear9999 || time.contains('\0'))
+  const std::int64_t seconds = UnixSeconds(time);
+  if (seconds <= 0 || seconds >= kYear9999 || time.contains('\0'))
     RefuseValue(field, "is not a time with its zone, such as 2030-01-31T08:15:00.000Z");
   return Match(R"([\d-]{10}T[\d:]{8}Z)", time).empty() ? ParseTime(time, false) : time;
 }
